@@ -1,0 +1,45 @@
+"""The standard tables: 20 columns and a two-class target, the same on every run."""
+
+from __future__ import annotations
+
+NOMINAL_SIZES = (2, 3, 4, 5, 6, 8, 10, 12, 20, 30, 50, 200, 2, 3, 5, 7, 15, 25, 40, 100)
+
+
+def draw(stream: int) -> str:
+    """SQL for a uniform number in (0, 1) that depends only on the row number `i`."""
+    return f"((hash(hash(i) // 1024 + {stream}) % 1000000007 + 0.5) / 1000000007)"
+
+
+def skewed_code(stream: int, size: int) -> str:
+    return f"floor(pow({draw(stream)}, 2) * {size})::int"
+
+
+def standard(kind: str, rows: int, first_row: int = 0) -> str:
+    """The query for the "nominal" or "mixed" table. Later rows make a held-out set."""
+    nominal = NOMINAL_SIZES if kind == "nominal" else NOMINAL_SIZES[:12]
+    drawn = [f"{skewed_code(n, size)} as k{n}" for n, size in enumerate(nominal)]
+    shown = [f"'value_' || k{n} as c{n}" for n in range(len(nominal))]
+    signal = (
+        "0.9 * (k0 = 1)::int - 0.8 * (k2 = 0)::int + 1.2 * (k4 % 2 = 0 and k1 > 0)::int"
+        " + 0.7 * (k8 % 3 = 0)::int - 0.6 * (k11 % 5 = 1)::int"
+    )
+    if kind == "nominal":
+        signal += " + 1.1 * (k13 = 0 and k15 < 3)::int - 0.7 * (k17 % 4 = 0)::int - 0.9"
+    else:
+        drawn += [
+            f"{draw(20)} as x0",
+            f"{draw(21)} * 1000 - 500 as x1",
+            f"-ln({draw(22)}) * 80 as x2",
+            f"pow({draw(23)}, -0.8) as x3",
+            f"(18 + {draw(24)} * 70)::int as x4",
+            f"floor(-ln({draw(25)}) * 3)::int as x5",
+            f"({draw(26)} * 1e6)::bigint as x6",
+            f"(pow({draw(27)}, 3) * 1e9)::bigint as x7",
+        ]
+        shown += [f"x{n}" for n in range(8)]
+        signal += " + 1.6 * x0 - 1.3 * (x2 > 100 and x4 < 45)::int - 1.4"
+    return f"""
+        select {", ".join(shown)},
+            case when {draw(99)} < 1 / (1 + exp(-1.5 * ({signal}))) then 'yes' else 'no' end as y
+        from (select i, {", ".join(drawn)} from range({first_row}, {first_row + rows}) as t(i))
+    """

@@ -1,0 +1,33 @@
+{# A node's test as SQL. A test has an `operator`, a `value` as text and `includes_null`.
+   `column` is the tested column as it is stored, and `type` the type that the tree was grown on. #}
+
+{% macro is_missing(column) -%}
+    {{ sqlgain.value_of(column) }} is null
+{%- endmacro %}
+
+{% macro condition(test, column, type) %}
+    {% set value = sqlgain.typed(column) %}
+    {% if test.operator == 'is null' %}
+        {{ return(sqlgain.is_missing(column)) }}
+    {% elif test.operator == 'in' %}
+        {% set known = sqlgain.dialect().one_of.format(value, sqlgain.literals(fromjson(test.value), type) | join(', ')) %}
+    {% elif test.operator == '>' %}
+        {# Some engines put NaN above every number. #}
+        {% set known = sqlgain.value_of(column) ~ ' > ' ~ sqlgain.literal(test.value, type) %}
+    {% else %}
+        {% set known = value ~ (' <= ' if test.operator == '<=' else ' = ') ~ sqlgain.literal(test.value, type) %}
+    {% endif %}
+    {{ return('(' ~ known ~ ' or ' ~ sqlgain.is_missing(column) ~ ')' if test.includes_null else known) }}
+{% endmacro %}
+
+{# The nodes of `path` that are still needed once `node` follows them: a later test on the same
+   side of the same attribute implies the earlier one. #}
+{% macro merged_path(path, node) %}
+    {% set kept = [] %}
+    {% for step in path %}
+        {% if step.attribute != node.attribute or [step.operator, node.operator] | sort == ['<=', '>'] %}
+            {% do kept.append(step) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(kept + [node]) }}
+{% endmacro %}

@@ -1,0 +1,179 @@
+{# From rows to counts: the only shared macros that read the source.
+
+   A dataset is a record with `relation`, the columns `target`, `weight` and `segment` (the last
+   two may be none), `target_edges` (SQL for the upper edges of a binned target, or none) and
+   `weight_scale`. An attribute is a column with an `index` and a `kind`.
+
+   Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}
+
+{% macro filtered(relation, where) -%}
+    (select * from {{ relation }} as source where ({{ where }}
+    ))
+{%- endmacro %}
+
+{# A row's class: its target, or the number of its target's bin. #}
+{% macro class_of(dataset) -%}
+    {%- set target = sqlgain.value_of(dataset.target) -%}
+    {%- if dataset.target_edges is none -%}
+        {{ target }}
+    {%- else -%}
+        case
+            when {{ target }} is null then null
+            {%- for edge in dataset.target_edges %}
+            when {{ target }} <= {{ edge }} then {{ loop.index0 }}
+            {%- endfor %}
+            else {{ dataset.target_edges | length }}
+        end
+    {%- endif -%}
+{%- endmacro %}
+
+{% macro class_type(dataset) %}
+    {{ return(dataset.target.type if dataset.target_edges is none else 'integer') }}
+{% endmacro %}
+
+{% macro weight_of(dataset) -%}
+    {{ sqlgain.as_double(sqlgain.value_of(dataset.weight) if dataset.weight else 1) }}
+{%- endmacro %}
+
+{# The aggregate that weighs a group of training rows. #}
+{% macro total_weight(dataset) -%}
+    {{ 'sum(weight)' if dataset.weight else sqlgain.as_double('count(*)') }}
+{%- endmacro %}
+
+{# One row per source row that has a target and some weight. Attribute n is column `an`. #}
+{% macro training_rows(dataset, attributes) %}
+    select
+        {%- for attribute in attributes %}
+        {{ sqlgain.value_of(attribute) }} as a{{ attribute.index }},
+        {%- endfor %}
+        {%- if dataset.segment %}
+        {{ sqlgain.value_of(dataset.segment) }} as segment,
+        {%- endif %}
+        {%- if dataset.weight %}
+        {{ sqlgain.weight_of(dataset) }} as weight,
+        {%- endif %}
+        {{ sqlgain.class_of(dataset) }} as class
+    from {{ dataset.relation }} as source
+    where {{ sqlgain.value_of(dataset.target) }} is not null
+    {%- if dataset.weight %} and {{ sqlgain.weight_of(dataset) }} > 0{% endif %}
+{% endmacro %}
+
+{# One row per class, and one with a NULL label for the rows that have no target. #}
+{% macro class_totals(dataset) %}
+    select
+        {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as label,
+        row_count, weight, bad_weights
+    from (
+        select
+            class,
+            {%- if dataset.weight %}
+            count(case when weight > 0 then 1 end) as row_count,
+            count(case when weight >= 0 and weight < 1e100 then null else 1 end) as bad_weights,
+            {%- else %}
+            count(*) as row_count,
+            0 as bad_weights,
+            {%- endif %}
+            {{ sqlgain.total_weight(dataset) }} as weight
+        from (
+            select {{ sqlgain.class_of(dataset) }} as class, {{ sqlgain.weight_of(dataset) }} as weight
+            from {{ dataset.relation }} as source
+        ) as all_rows
+        group by class
+    ) as classes
+{% endmacro %}
+
+{# One row: the target's entropy. #}
+{% macro target_entropy(dataset, base) %}
+    {% set classes -%}
+        (select weight from ({{ sqlgain.class_totals(dataset) }}) as totals where label is not null)
+    {%- endset %}
+    {{ sqlgain.entropies(classes, [], base) }}
+{% endmacro %}
+
+{# One row per bin of the target but the last, with its upper `edge`. Bins weigh about the same. #}
+{% macro target_edges(dataset, bins) %}
+    select bin, max(class) as edge, {{ sqlgain.as_text('max(class)', dataset.target.type) }} as label
+    from (
+        select
+            class,
+            floor((sum(weight) over (order by class rows unbounded preceding) - weight / 2)
+                * {{ bins }} / sum(weight) over () + 1e-9) as bin,
+            max(class) over () as highest
+        from (
+            select class, {{ sqlgain.total_weight(dataset) }} as weight
+            from ({{ sqlgain.training_rows(dataset, []) }}) as training
+            group by class
+        ) as target_values
+    ) as placed
+    group by bin
+    having max(class) < max(highest)
+{% endmacro %}
+
+{# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
+{% macro stacked(dataset, attributes) %}
+    {%- if attributes | length == 1 %}
+    select *, {{ attributes[0].index }} as attribute, a{{ attributes[0].index }} as value
+    from ({{ sqlgain.training_rows(dataset, attributes) }}) as training
+    {%- else %}
+    select
+        *,
+        case attribute
+            {%- for attribute in attributes %}
+            when {{ attribute.index }} then a{{ attribute.index }}
+            {%- endfor %}
+        end as value
+    from ({{ sqlgain.training_rows(dataset, attributes) }}) as training
+    cross join ({{ sqlgain.integers('attribute', attributes | map(attribute='index')) }}) as attributes
+    {%- endif %}
+{% endmacro %}
+
+{# One row per (attribute, keys, groups), with its `weight`, `row_count` and any `aggregates`, for
+   attributes of one type. `keys` may hold 'segment' and 'class', which come back as text.
+   `groups` maps names to expressions of `value`, and of whatever `joins` brings. #}
+{% macro counted(dataset, attributes, keys, groups, aggregates={}, joins='') %}
+    {% set scans = [] %}
+    {% for batch in attributes | batch(sqlgain.dialect().columns_per_scan) %}
+        {% set alone = batch | length == 1 %}
+        {% set scan %}
+            select
+                {{ batch[0].index if alone else 'attribute' }} as attribute,
+                {%- for name in keys + groups | list %} {{ name }},{% endfor %}
+                {%- for name, aggregate in aggregates.items() %} {{ aggregate }} as {{ name }},{% endfor %}
+                {{ sqlgain.total_weight(dataset) }} as weight,
+                count(*) as row_count
+            from (
+                select
+                    *{% for name, expression in groups.items() if name != expression %}, {{ expression }} as {{ name }}{% endfor %}
+                from ({{ sqlgain.stacked(dataset, batch) }}) as stacked
+                {{ joins }}
+            ) as keyed
+            group by {{ (([] if alone else ['attribute']) + keys + groups | list) | join(', ') }}
+        {% endset %}
+        {% do scans.append(scan) %}
+    {% endfor %}
+    select
+        attribute,
+        {%- if 'segment' in keys %}
+        {# Marked, so that the segment of missing values can be joined on. #}
+        coalesce('=' || {{ sqlgain.as_text('segment', dataset.segment.type) }}, '') as segment,
+        {%- endif %}
+        {%- if 'class' in keys %}
+        {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as class,
+        {%- endif %}
+        {%- for name in groups | list + aggregates | list %} {{ name }},{% endfor %}
+        weight{% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %} as weight,
+        row_count
+    from ({{ sqlgain.union_all(scans) }}) as scans
+{% endmacro %}
+
+{# One row per (attribute, keys, value of a nominal attribute). A missing value's label is NULL. #}
+{% macro nominal_counts(dataset, attributes, keys) %}
+    {% for type, group in attributes | groupby('type') %}
+        select
+            {{ (['attribute'] + keys) | join(', ') }},
+            {{ sqlgain.as_text('value', type) }} as label,
+            weight
+        from ({{ sqlgain.counted(dataset, group, keys, {'value': 'value'}) }}) as counted
+        {{ 'union all' if not loop.last else '' }}
+    {% endfor %}
+{% endmacro %}

@@ -1,0 +1,128 @@
+{# The one boundary at which names and values become SQL. #}
+
+{% macro quoted(name) %}
+    {% set quote = sqlgain.dialect().quote %}
+    {{ return(quote ~ name.replace(quote, quote ~ quote) ~ quote) }}
+{% endmacro %}
+
+{% macro text(value) %}
+    {% set escaped = namespace(text=value) %}
+    {% for character, escape in sqlgain.dialect().text_escapes %}
+        {% set escaped.text = escaped.text.replace(character, escape) %}
+    {% endfor %}
+    {{ return("'" ~ escaped.text ~ "'") }}
+{% endmacro %}
+
+{# A float, with the exponent that keeps engines from reading it as a decimal. #}
+{% macro number(value) %}
+    {% set digits = value | float | string %}
+    {{ return(digits if 'e' in digits else digits ~ 'e0') }}
+{% endmacro %}
+
+{# A value of `type` from its lossless text. Only a well-formed number goes unquoted. #}
+{% macro literal(value, type) %}
+    {% set family = sqlgain.family(type) %}
+    {% set is_number = not value.strip('0123456789+-.e') and value | float(none) is not none %}
+    {% if family == 'text' and type != 'uuid' %}
+        {{ return(sqlgain.text(value)) }}
+    {% elif family == 'boolean' %}
+        {{ return('true' if value == 'true' else 'false') }}
+    {% elif is_number and family in ['integer', 'decimal'] %}
+        {{ return(value) }}
+    {% elif is_number and type == 'double' %}
+        {{ return(sqlgain.number(value)) }}
+    {% endif %}
+    {{ return(sqlgain.cast_to(sqlgain.text(value), type)) }}
+{% endmacro %}
+
+{% macro literals(values, type) %}
+    {% set all = [] %}
+    {% for value in values %}
+        {% do all.append(sqlgain.literal(value, type)) %}
+    {% endfor %}
+    {{ return(all) }}
+{% endmacro %}
+
+{% macro constant(value, type) %}
+    {% if value is none %}
+        {{ return('null') }}
+    {% elif type == 'text' %}
+        {{ return(sqlgain.text(value)) }}
+    {% elif type == 'boolean' %}
+        {{ return('true' if value else 'false') }}
+    {% endif %}
+    {{ return(sqlgain.number(value) if type == 'double' else value | int) }}
+{% endmacro %}
+
+{# A query that gives `rows`. `columns` maps each name to text, boolean, integer, bigint or double. #}
+{% macro constants(columns, rows) %}
+    {% set dialect = sqlgain.dialect() %}
+    {% if dialect.unnest_json %}
+        {# One string per column parses far faster than a VALUES list. `tojson` escapes quotes. #}
+        select
+        {%- for name, type in columns.items() %}
+            {{ dialect.unnest_json.format(
+                rows | map(attribute=loop.index0) | list | tojson, sqlgain.engine_type(type)
+            ) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
+    {% else %}
+        {% set types = columns.values() | list %}
+        {% set tuples -%}
+            {% for row in rows or [[none] * types | length] -%}
+                ({% for value in row -%}
+                    {{ sqlgain.constant(value, types[loop.index0]) }}{{ ', ' if not loop.last else '' }}
+                {%- endfor %}){{ ', ' if not loop.last else '' }}
+            {%- endfor %}
+        {%- endset %}
+        {% set names %}{% for _ in types %}column{{ loop.index }}{{ ', ' if not loop.last else '' }}{% endfor %}{% endset %}
+        select
+        {%- for name, type in columns.items() %}
+            {{ sqlgain.cast_to('column' ~ loop.index, type) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
+        from ({{ dialect['values'].format(tuples, names) }}) as given
+        {{ '' if rows else 'where 1 = 0' }}
+    {% endif %}
+{% endmacro %}
+
+{# A query that gives each of `numbers` in a column called `name`. #}
+{% macro integers(name, numbers) %}
+    {{ return(sqlgain.constants({name: 'integer'}, numbers | batch(1) | list)) }}
+{% endmacro %}
+
+{# `terms` joined by `operator`, bracketed so that the expression stays shallow. #}
+{% macro chain(terms, operator) %}
+    {% if terms | length <= 32 %}
+        {{ return(terms | join(' ' ~ operator ~ ' ')) }}
+    {% endif %}
+    {% set groups = [] %}
+    {% for group in terms | batch(32) %}
+        {% do groups.append('(' ~ sqlgain.chain(group, operator) ~ ')') %}
+    {% endfor %}
+    {{ return(sqlgain.chain(groups, operator)) }}
+{% endmacro %}
+
+{# The union of `queries`, nested so that no engine meets its limit on terms or depth. #}
+{% macro union_all(queries) %}
+    {% if queries | length <= 32 %}
+        {{ return(queries | join('\nunion all\n')) }}
+    {% endif %}
+    {% set groups = [] %}
+    {% for group in queries | batch(32) %}
+        {% do groups.append('select * from (' ~ sqlgain.union_all(group) ~ ') as united') %}
+    {% endfor %}
+    {{ return(sqlgain.union_all(groups)) }}
+{% endmacro %}
+
+{# `query`, after the `steps` (pairs of a name and its SQL) that it reads. A step is computed once,
+   unless it is among the `aliases`, which only rename a table. #}
+{% macro with_steps(steps, query, aliases=[]) %}
+    {%- if steps -%}
+        with
+        {%- for name, sql in steps %}
+        {{ name }} as {{ sqlgain.dialect()['inlined' if name in aliases else 'materialized'] }} ({{ sql }}){{ ',' if not loop.last else '' }}
+        {%- endfor %}
+        select * from ({{ query }}) as sqlgain_result
+    {%- else -%}
+        {{ query }}
+    {%- endif -%}
+{% endmacro %}

@@ -1,0 +1,84 @@
+{# sqlgain's own type names, which mean the same on every engine, and conversions between them.
+   A column is a record with `name`, `stored_type`, and the `type` that it is read as. #}
+
+{# One of text, boolean, integer, float, decimal and temporal; none for any other type. #}
+{% macro family(type) %}
+    {{ return({
+        'text': 'text', 'enum': 'text', 'uuid': 'text',
+        'boolean': 'boolean',
+        'tinyint': 'integer', 'smallint': 'integer', 'integer': 'integer',
+        'bigint': 'integer', 'hugeint': 'integer',
+        'utinyint': 'integer', 'usmallint': 'integer', 'uinteger': 'integer',
+        'ubigint': 'integer', 'uhugeint': 'integer',
+        'real': 'float', 'double': 'float',
+        'decimal': 'decimal',
+        'date': 'temporal', 'time': 'temporal', 'interval': 'temporal',
+        'timestamp': 'temporal', 'timestamp_ns': 'temporal', 'timestamptz': 'temporal',
+    }.get(type.partition('(')[0])) }}
+{% endmacro %}
+
+{# sqlgain's name for one of the engine's types; 'other' if it cannot be counted. #}
+{% macro portable_type(engine_type) %}
+    {% set head, _, rest = engine_type.lower().partition('(') %}
+    {% set size, _, tail = rest.rpartition(')') %}
+    {% set name = sqlgain.dialect().type_aliases.get(head ~ tail, head ~ tail) %}
+    {% if name == 'decimal' and size %}
+        {{ return('decimal(' ~ size.replace(' ', '') ~ ')') }}
+    {% endif %}
+    {{ return(name if sqlgain.family(name) else 'other') }}
+{% endmacro %}
+
+{# The engine's name for a type. Types are read from stored trees, so only known words pass. #}
+{% macro engine_type(type) %}
+    {% set name, _, size = type.rstrip(')').partition('(') %}
+    {% set name = name if sqlgain.family(name) else 'text' %}
+    {% set casts = sqlgain.dialect().casts %}
+    {% if size and name not in casts %}
+        {{ return(name ~ '(' ~ size.split(',') | map('int') | join(', ') ~ ')') }}
+    {% endif %}
+    {{ return(casts.get(name, name)) }}
+{% endmacro %}
+
+{% macro cast_to(expression, type) -%}
+    cast({{ expression }} as {{ sqlgain.engine_type(type) }})
+{%- endmacro %}
+
+{% macro as_double(expression) -%}
+    {{ sqlgain.cast_to(expression, 'double') }}
+{%- endmacro %}
+
+{# Text that loses nothing of the value. Adding zero turns -0.0 into the 0.0 that it equals. #}
+{% macro as_text(expression, type) %}
+    {% set pattern = sqlgain.dialect().as_text.get(type.partition('(')[0]) %}
+    {% if sqlgain.family(type) == 'float' %}
+        {% set expression = expression ~ ' + ' ~ sqlgain.cast_to(0, type) %}
+    {% endif %}
+    {{ return(pattern.format(expression) if pattern else sqlgain.cast_to(expression, 'text')) }}
+{% endmacro %}
+
+{# A double that never falls as the value rises. Distinct values may share one. #}
+{% macro magnitude(expression, type) %}
+    {% set pattern = sqlgain.dialect().seconds.get(type) %}
+    {{ return(pattern.format(expression) if pattern else sqlgain.as_double(expression)) }}
+{% endmacro %}
+
+{# A column as the type that it is read as. One that cannot be counted has no values. #}
+{% macro typed(column) %}
+    {% set name = sqlgain.quoted(column.name) %}
+    {% if column.type == 'other' %}
+        {{ return(sqlgain.cast_to('null', 'text')) }}
+    {% elif column.type != column.stored_type or column.type == 'enum' %}
+        {{ return(sqlgain.cast_to(name, column.type)) }}
+    {% endif %}
+    {{ return(name) }}
+{% endmacro %}
+
+{# A column's value, NULL where it is missing. #}
+{% macro value_of(column) %}
+    {% set dialect = sqlgain.dialect() %}
+    {% if sqlgain.family(column.type) in dialect.nan_families %}
+        {% set type = sqlgain.engine_type(column.type.partition('(')[0]) %}
+        {{ return(dialect.not_nan.format(sqlgain.typed(column), type)) }}
+    {% endif %}
+    {{ return(sqlgain.typed(column)) }}
+{% endmacro %}

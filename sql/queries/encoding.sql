@@ -1,0 +1,93 @@
+{# Rows as small integers. Each attribute's code (0 if missing) is a bit field in a word `wn`,
+   and `slot` holds the row's node above its class. #}
+
+{% macro bit_field(word, shift, mask) -%}
+    {% set dialect = sqlgain.dialect() -%}
+    {{ dialect.bit_and.format(dialect.shift_right.format(word, shift), mask) }}
+{%- endmacro %}
+
+{% macro slot_node(slot, class_bits) -%}
+    {{ sqlgain.dialect().shift_right.format(slot, class_bits) }}
+{%- endmacro %}
+
+{% macro slot_class(slot, class_bits) -%}
+    {{ sqlgain.dialect().bit_and.format(slot, 2 ** class_bits - 1) }}
+{%- endmacro %}
+
+{# The word that the column `word` picks, out of `words`. #}
+{% macro picked_word(words) -%}
+    {%- if words | length == 1 -%}
+        w{{ words[0] }}
+    {%- else -%}
+        case word {% for word in words %}when {{ word }} then w{{ word }} {% endfor %}end
+    {%- endif -%}
+{%- endmacro %}
+
+{# The place of `value` among `literals`, from 1. #}
+{% macro place_in(value, literals) -%}
+    {%- set pattern = sqlgain.dialect().place_in -%}
+    {%- if pattern -%}
+        {{ pattern.format(value, literals | join(', ')) }}
+    {%- else -%}
+        case {{ value }} {% for literal in literals %}when {{ literal }} then {{ loop.index }} {% endfor %}end
+    {%- endif -%}
+{%- endmacro %}
+
+{# The bin of `value`, by binary search of the bins' top `edges`. #}
+{% macro bin_of(value, edges, first, last) -%}
+    {%- set middle = (first + last) // 2 -%}
+    {%- if first == last -%}
+        {{ first }}
+    {%- else -%}
+        case when {{ value }} <= {{ edges[middle - 1] }} then {{ sqlgain.bin_of(value, edges, first, middle) }} else {{ sqlgain.bin_of(value, edges, middle + 1, last) }} end
+    {%- endif -%}
+{%- endmacro %}
+
+{# The code of a value that is not missing. #}
+{% macro code_of(coding) -%}
+    {%- set attribute = coding.attribute -%}
+    {%- set value = 'a' ~ attribute.index -%}
+    {%- if coding.method == 'list' -%}
+        {{ sqlgain.place_in(value, sqlgain.literals(coding.labels, attribute.type)) }}
+    {%- elif coding.method == 'rank' -%}
+        dense_rank() over (order by {{ value }} nulls last)
+    {%- elif coding.method == 'search' -%}
+        {{ sqlgain.bin_of(value, sqlgain.literals(coding.labels, attribute.type), 1, coding.size) }}
+    {%- else -%}
+        code{{ attribute.index }}
+    {%- endif -%}
+{%- endmacro %}
+
+{# The join that brings a coding's `code`, if it needs one. #}
+{% macro code_lookup(coding) -%}
+    {%- set n = coding.attribute.index -%}
+    {%- if coding.method == 'dictionary' %}
+    left join (
+        select {{ sqlgain.cast_to('label', coding.attribute.type) }} as value{{ n }}, code as code{{ n }}
+        from ({{ sqlgain.constants({'code': 'integer', 'label': 'text'}, coding.numbered_labels) }}) as labels
+    ) as dictionary{{ n }} on value{{ n }} = a{{ n }}
+    {%- elif coding.method == 'grid' %}
+    left join (
+        select cell as cell{{ n }}, code as code{{ n }} from sqlgain_bins where attribute = {{ n }}
+    ) as grid{{ n }} on cell{{ n }} = {{ sqlgain.grid_cell(sqlgain.magnitude('a' ~ n, coding.attribute.type)) }}
+    {%- endif %}
+{%- endmacro %}
+
+{# One row per training row, all in node 0. #}
+{% macro encoded_rows(dataset, class_values, layout) %}
+    {% set classes = sqlgain.literals(class_values, sqlgain.class_type(dataset)) %}
+    select
+        {%- for word, fields in layout.fields | groupby('word') %}
+        {% for field in fields -%}
+            {% set code = sqlgain.code_of(field.coding) -%}
+            {% if field.coding.has_missing -%}
+                {% set code = 'case when a' ~ field.coding.attribute.index ~ ' is null then 0 else ' ~ code ~ ' end' -%}
+            {% endif -%}
+            {{ sqlgain.cast_to(code, 'bigint') }} * {{ 2 ** field.shift }}{{ '\n            + ' if not loop.last else '' }}
+        {%- endfor %} as w{{ word }},
+        {%- endfor %}
+        {{ 'weight,' if dataset.weight else '' }}
+        {{ sqlgain.cast_to(sqlgain.place_in('class', classes) ~ ' - 1', 'integer') }} as slot
+    from ({{ sqlgain.training_rows(dataset, layout.fields | map(attribute='coding.attribute') | list) }}) as training
+    {%- for field in layout.fields %}{{ sqlgain.code_lookup(field.coding) }}{% endfor %}
+{% endmacro %}

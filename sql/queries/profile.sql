@@ -1,0 +1,105 @@
+{# What the grower must know about each attribute before it encodes the rows. #}
+
+{# One row per value of each nominal attribute that has at most `most` values and is no identifier,
+   and one row with a NULL label for every other attribute. `counts` names their `nominal_counts`. #}
+{% macro value_lists(counts, most, named) %}
+    with summary as (
+        select
+            attribute,
+            count(label) as distinct_values,
+            max(case when label is null then 1 else 0 end) as has_missing,
+            case when {{ sqlgain.names_rows(
+                'count(label)', 'sum(case when label is null then 0 else weight end)', 'sum(weight)'
+            ) }} then 1 else 0 end as is_identifier
+        from {{ counts }}
+        group by attribute
+    )
+    select summary.attribute, distinct_values, has_missing, is_identifier, label
+    from summary
+    left join (
+        select attribute, label
+        from {{ counts }}
+        where label is not null and attribute in (
+            select attribute from summary
+            where distinct_values <= {{ most }} {{ '' if named else 'and is_identifier = 0' }}
+        )
+    ) as listed on listed.attribute = summary.attribute
+{% endmacro %}
+
+{# One row per numeric attribute. #}
+{% macro numeric_summary() %}
+    select attribute, distinct_values, has_missing, is_identifier, is_flag, lowest from sqlgain_facts
+{% endmacro %}
+
+{# One row per bin, with its top value, and whether it holds part of a divided cell. #}
+{% macro bin_edges() %}
+    select attribute, code, max(label), max(high), max(case when part = 0 and piece = 0 then 0 else 1 end)
+    from sqlgain_bins
+    group by attribute, code
+{% endmacro %}
+
+{# One row per row of `gaps` (attribute, code below, code above): the largest value in the whole
+   table that is at most the gap's midpoint. #}
+{% macro thresholds(gaps) %}
+    {% set dialect = sqlgain.dialect() %}
+    with gaps as ({{ sqlgain.constants({'attribute': 'integer', 'below': 'integer', 'above': 'integer'}, gaps) }}),
+    scale as (
+        select attribute, code, low, high, label
+        from sqlgain_numeric
+        where code > 0 and attribute in (select attribute from gaps)
+    ),
+    values_and_midpoints as (
+        select attribute, high as magnitude, code, 0 as below, 0 as above from scale
+        union all
+        select gaps.attribute, {{ sqlgain.midpoint('under.high', 'upper_end.low') }}, 0, below, above
+        from gaps
+        join scale as under on under.attribute = gaps.attribute and under.code = below
+        join scale as upper_end on upper_end.attribute = gaps.attribute and upper_end.code = above
+    ),
+    reached as (
+        select
+            attribute, below, above,
+            max(code) over (partition by attribute order by magnitude, below rows unbounded preceding) as reached
+        from values_and_midpoints
+    )
+    select attribute, below, above, label, high
+    from (
+        select attribute, below, above, {{ dialect.greatest }}(below, {{ dialect.least }}(reached, above - 1)) as code
+        from reached
+        where below > 0
+    ) as chosen
+    join scale using (attribute, code)
+{% endmacro %}
+
+{# `columns` of `relation`, with `sqlgain_held_out` set to 1 in about `share` of the rows.
+   Rows are numbered in sorted order and the numbers are scrambled, so the choice depends on the
+   rows' contents alone, yet equal rows fall on both sides. #}
+{% macro held_out(relation, columns, share) %}
+    {% set names %}{% for column in columns %}{{ sqlgain.quoted(column.name) }}, {% endfor %}{% endset %}
+    select
+        {{ names }}
+        case when (sqlgain_draw * sqlgain_draw % 2147483647 * 48271 + sqlgain_draw) % 2147483647
+            < {{ (share * 2147483647) | int }} then 1 else 0
+        end as sqlgain_held_out
+    from (
+        select
+            {{ names }}
+            {{ sqlgain.cast_to('row_number() over sorted', 'bigint') }} % 2147483647 * 1103515245 % 2147483647 as sqlgain_draw
+        from {{ relation }} as source
+        window sorted as (order by
+            {%- for column in columns %}
+            {{ sqlgain.dialect().sorted_text.format(sqlgain.cast_to(sqlgain.value_of(column), 'text'))
+                if sqlgain.family(column.type) == 'text' else sqlgain.value_of(column) }} nulls last{{ ',' if not loop.last else '' }}
+            {%- endfor %}
+        )
+    ) as numbered
+{% endmacro %}
+
+{% macro holdout_side(relation, held_out) -%}
+    {{ sqlgain.filtered(relation, 'sqlgain_held_out = ' ~ held_out | int) }}
+{%- endmacro %}
+
+{# One row per side that has any rows. #}
+{% macro holdout_sides(relation) -%}
+    select distinct sqlgain_held_out from {{ relation }} as source
+{%- endmacro %}

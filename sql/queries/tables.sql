@@ -1,0 +1,55 @@
+{# Statements that list, make and drop tables. #}
+
+{% macro select_all(relation, limit=none) -%}
+    select * from {{ relation }} as source{% if limit is not none %} limit {{ limit }}{% endif %}
+{%- endmacro %}
+
+{% macro select_columns(relation, names) -%}
+    select {% for name in names %}{{ sqlgain.quoted(name) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+    from {{ relation }} as source
+{%- endmacro %}
+
+{# A caller's query as a relation. The line break ends a comment on its last line. #}
+{% macro subquery(query) -%}
+    ({{ query }}
+    )
+{%- endmacro %}
+
+{% macro create_table(name, query, temporary=false, replace=false) -%}
+    create {{ 'or replace ' if replace else '' }}{{ 'temporary ' if temporary else '' }}table {{ name }} as {{ query }}
+{%- endmacro %}
+
+{% macro drop(name, kind='table') -%}
+    drop {{ kind }} if exists {{ name }}
+{%- endmacro %}
+
+{% macro describe(relation) -%}
+    describe {{ sqlgain.select_all(relation) }}
+{%- endmacro %}
+
+{# One row per table or view that `qualifier` (none, a schema, or a catalog and schema) leads to,
+   in the order that DuckDB searches them. #}
+{% macro duckdb_tables(qualifier) %}
+    select database_name, schema_name, name, is_view
+    from (
+        select database_name, schema_name, table_name as name, false as is_view, temporary from duckdb_tables()
+        union all
+        select database_name, schema_name, view_name, true, temporary from duckdb_views() where not internal
+    )
+    where
+    {%- if qualifier | length == 2 %}
+        lower(database_name) = lower({{ sqlgain.text(qualifier[0]) }})
+        and lower(schema_name) = lower({{ sqlgain.text(qualifier[1]) }})
+    {%- elif qualifier %}
+        (database_name = current_database() and lower(schema_name) = lower({{ sqlgain.text(qualifier[0]) }}))
+        or (lower(database_name) = lower({{ sqlgain.text(qualifier[0]) }}) and schema_name = 'main')
+    {%- else %}
+        temporary or in_search_path(database_name, schema_name)
+    {%- endif %}
+    order by temporary desc, database_name = current_database() desc, schema_name = current_schema() desc
+{% endmacro %}
+
+{# The model of a tree table, which only its root should have. #}
+{% macro stored_models(relation, column) -%}
+    select {{ sqlgain.quoted(column) }} from {{ relation }} as source where {{ sqlgain.quoted(column) }} is not null limit 1
+{%- endmacro %}

@@ -1,0 +1,8 @@
+"""Which columns explain this outcome, and by what rules? Answered inside your database."""
+
+from sqlgain.api import entropy, grow, load, rank
+from sqlgain.errors import SqlgainError
+from sqlgain.source.sources import query
+from sqlgain.trees.tree import Tree
+
+__all__ = ["SqlgainError", "Tree", "entropy", "grow", "load", "query", "rank"]

@@ -1,0 +1,3 @@
+from sqlgain.cli import main
+
+main()

@@ -1,0 +1,84 @@
+"""The public calls: wiring only. docs/options.md describes their options."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from sqlgain.engines.workspace import open_workspace
+from sqlgain.options import EntropyKeywords, GrowKeywords, Options, RankKeywords, checked
+from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
+from sqlgain.results import Records
+from sqlgain.source.dataset import (
+    bins_for,
+    choose_attributes,
+    choose_dataset,
+    read_classes,
+    snapshot,
+)
+from sqlgain.source.destination import destination
+from sqlgain.source.names import find_table
+from sqlgain.source.sources import open_source
+from sqlgain.trees.nodes import NODE_COLUMNS
+from sqlgain.trees.storage import read_nodes
+from sqlgain.trees.training import train
+from sqlgain.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def entropy(
+    source: object, target: str, *, db: object = None, **options: Unpack[EntropyKeywords]
+) -> float:
+    """The entropy of the column `target`, in bits unless `base` says otherwise."""
+    settings = checked(options, EntropyKeywords)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        dataset = choose_dataset(opened, target, settings)
+        dataset, _ = read_classes(workspace, opened, dataset, settings)
+        return float(workspace.run(workspace.sql.target_entropy(dataset, settings.base))[0][0])
+
+
+def rank(
+    source: object, target: str, *, db: object = None, **options: Unpack[RankKeywords]
+) -> Records[Score]:
+    """The columns of `source`, from the one that tells most about `target` to the least."""
+    settings = checked(options, RankKeywords)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        table = destination(workspace, opened, settings)
+        dataset = choose_dataset(opened, target, settings)
+        attributes = choose_attributes(opened, dataset, settings)
+        if opened.computed:
+            dataset = snapshot(workspace, dataset, attributes)
+        dataset, classes = read_classes(workspace, opened, dataset, settings)
+        bins = bins_for(workspace, classes, settings)
+        scores = score_attributes(workspace, dataset, attributes, bins, settings)
+        columns = ranking_columns(segmented=settings.by is not None)
+        ranking = Records(columns, scores, workspace.notices)
+        if table:
+            table.write_rows(columns, ranking.rows())
+        return ranking
+
+
+def grow(
+    source: object, target: str, *, db: object = None, **options: Unpack[GrowKeywords]
+) -> Tree:
+    """A decision tree for `target`, stored as a table if `into` names one."""
+    settings = checked(options, GrowKeywords)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        table = destination(workspace, opened, settings)
+        nodes = train(workspace, opened, target, settings)
+        stored_in = None
+        if table and settings.into:
+            table.write_rows(NODE_COLUMNS, [tuple(vars(node).values()) for node in nodes])
+            stored_in = find_table(workspace.engine, settings.into)
+        return Tree(nodes, workspace.notices, db, stored_in)
+
+
+def load(table: object, *, db: object = None) -> Tree:
+    """The tree stored in a tree table."""
+    with open_workspace(db, table, Options()) as workspace:
+        opened = open_source(workspace, table, Options())
+        return Tree(read_nodes(workspace, opened), (), db, opened.table)

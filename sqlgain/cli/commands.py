@@ -1,0 +1,150 @@
+"""The commands. Each mirrors a Python call."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from sqlgain import api
+from sqlgain.cli import flags, tables
+from sqlgain.cli.output import echo, write_rows
+from sqlgain.engines.workspace import NOTICE_LOG
+from sqlgain.options import (
+    EntropyKeywords,
+    EvaluateKeywords,
+    GrowKeywords,
+    Options,
+    PredictKeywords,
+    RankKeywords,
+    checked,
+)
+from sqlgain.text import printable
+from sqlgain.trees.tree import Tree
+
+_TREE_FORMATS = ("text", "rules", "sql", "dot", "mermaid", "json", "importance")
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sqlgain")
+@click.pass_context
+def commands(context: click.Context) -> None:
+    """Which columns explain this outcome, and by what rules?
+
+    SOURCE is a table or view in --db, or a file.
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.keyword_flags(EntropyKeywords)
+def entropy(source: object, target: str, **options: Any) -> None:
+    """Print the entropy of a column."""
+    echo(f"{api.entropy(source, target, **options):.12g}")
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.format_flag("table", "csv", "json")
+@flags.keyword_flags(RankKeywords)
+def rank(source: object, target: str, format_: str, **options: Any) -> None:
+    """Rank columns by how much they tell about the target."""
+    ranking = api.rank(source, target, **options)
+    if format_ == "table":
+        tables.print_ranking(ranking, options["order"] or Options.order, options["by"])
+    else:
+        write_rows(ranking.columns, ranking.rows(), format_)
+    _confirm(options["into"])
+
+
+def _tree_flags(command: flags.Command) -> flags.Command:
+    depth = click.option("--depth", type=click.IntRange(0), help="Levels of the text to print.")
+    dialect = click.option(
+        "--dialect", default="duckdb", help="The engine that --format sql is for."
+    )
+    return flags.format_flag(*_TREE_FORMATS)(depth(dialect(command)))
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@_tree_flags
+@flags.keyword_flags(GrowKeywords)
+def grow(
+    source: object, target: str, format_: str, depth: int | None, dialect: str, **options: Any
+) -> None:
+    """Grow a decision tree for the target."""
+    _print_tree(api.grow(source, target, **options), format_, depth, dialect)
+    _confirm(options["into"])
+
+
+@commands.command()
+@click.argument("table")
+@flags.database_flags
+@_tree_flags
+def show(table: str, db: str | None, format_: str, depth: int | None, dialect: str) -> None:
+    """Print a stored tree."""
+    _print_tree(api.load(table, db=db), format_, depth, dialect)
+
+
+@commands.command()
+@flags.tree_flag
+@flags.source_argument
+@flags.format_flag("csv", "json")
+@flags.keyword_flags(PredictKeywords)
+def predict(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
+    """Score rows with a stored tree."""
+    loaded = api.load(tree, db=db)
+    if options["into"] is not None:
+        loaded.predict(source, db=db, **options)
+        _confirm(options["into"])
+        return
+    with loaded.scored_rows(source, db, checked(options, PredictKeywords)) as (columns, rows):
+        write_rows(columns, rows, format_)
+
+
+@commands.command()
+@flags.tree_flag
+@flags.source_argument
+@flags.format_flag("table", "json")
+@flags.keyword_flags(EvaluateKeywords)
+def evaluate(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
+    """Measure how well a stored tree predicts."""
+    score = api.load(tree, db=db).evaluate(source, db=db, **options)
+    if format_ == "table":
+        tables.print_evaluation(score)
+    else:
+        classes = [asdict(class_) for class_ in score.classes]
+        echo(json.dumps([{**asdict(score), "classes": classes}], indent=2))
+
+
+def _print_tree(tree: Tree, format_: str, depth: int | None, dialect: str) -> None:
+    if format_ == "text":
+        echo(tree.to_text(depth))
+        if tree.holdout:
+            echo(f"\nHeld out: {tables.score_line(tree.holdout)}")
+    elif format_ == "importance":
+        shares = tree.importance
+        longest = max(shares.values(), default=0)
+        rows = (
+            [name, tables.bar(share, longest), f"{share:.1%}"] for name, share in shares.items()
+        )
+        tables.print_table(["attribute", "", ">importance"], rows)
+    elif format_ == "sql":
+        sql = tree.to_sql(dialect).strip()
+        on_terminal = sys.stdout.isatty()
+        echo("\n".join(map(printable, sql.split("\n"))) if on_terminal else sql)
+    else:
+        echo(getattr(tree, f"to_{format_}")())
+
+
+def _confirm(table: str | None) -> None:
+    if table is not None:
+        NOTICE_LOG.info(f'Stored in "{table}".')

@@ -1,0 +1,85 @@
+"""Results on stdout, for people."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sqlgain.cli.messages import end_progress
+from sqlgain.cli.output import echo
+from sqlgain.ranking.scores import Score
+from sqlgain.text import printable, rows_text, weight_text
+from sqlgain.trees.evaluation import Evaluation
+
+_BAR_WIDTH = 14
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A header that starts with `>` aligns its column to the right."""
+    table = Table(box=None, pad_edge=False)
+    for header in headers:
+        justify_right = header.startswith(">")
+        name = Text(printable(header.removeprefix(">")))
+        table.add_column(name, justify="right" if justify_right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    end_progress()
+    console = Console(width=shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(table)
+    echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def bar(value: float, longest: float) -> str:
+    whole, eighths = divmod(round(8 * _BAR_WIDTH * value / longest) if longest else 0, 8)
+    return "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()
+
+
+def print_ranking(ranking: Sequence[Score], order: str, by: str | None) -> None:
+    shown = list(dict.fromkeys([order, "explained", "gain"]))
+    longest = max(getattr(score, order) for score in ranking)
+    for number, (segment, scores) in enumerate(groupby(ranking, lambda score: score.segment)):
+        if by is not None:
+            title = f"{by} is missing" if segment is None else f"{by} = {segment}"
+            echo("\n" * bool(number) + printable(title))
+        rows = (
+            [
+                str(score.rank),
+                score.attribute,
+                bar(getattr(score, order), longest),
+                *(format(getattr(score, s), ".1%" if s == "explained" else ".4f") for s in shown),
+                score.note or "",
+            ]
+            for score in scores
+        )
+        names = (">" + name.replace("_", " ") for name in shown)
+        print_table([">#", "attribute", "", *names, "note"], rows)
+
+
+def score_line(score: Evaluation) -> str:
+    return (
+        f"Accuracy {score.accuracy:.1%} on {rows_text(score.row_count)} "
+        f"(majority baseline {score.baseline:.1%}), log loss {score.log_loss:.4f}"
+    )
+
+
+def print_evaluation(score: Evaluation) -> None:
+    echo(score_line(score) + "\n")
+    rows = (
+        [
+            class_.label,
+            weight_text(class_.row_count),
+            f"{class_.precision:.1%}",
+            f"{class_.recall:.1%}",
+            *map(weight_text, score.confusion[class_.label].values()),
+        ]
+        for class_ in score.classes
+    )
+    predicted = (f">as {label}" for label in score.confusion)
+    print_table(["class", ">rows", ">precision", ">recall", *predicted], rows)

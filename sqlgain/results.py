@@ -1,0 +1,71 @@
+"""Results that are tables: sequences that also convert to data frames."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Iterable, Mapping, Sequence
+from types import ModuleType
+from typing import Any, TypeVar, overload
+
+from sqlgain.errors import SqlgainError
+
+Record = TypeVar("Record")
+
+
+class Records(Sequence[Record]):
+    """Frozen records with a field per column, and any `notices` from the run that made them."""
+
+    def __init__(
+        self, columns: Iterable[str], records: Iterable[Record], notices: Iterable[str] = ()
+    ) -> None:
+        self.columns = tuple(columns)
+        self.notices = tuple(notices)
+        self._records = tuple(records)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | Sequence[Record]:
+        return self._records[index]
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._records == tuple(other)
+
+    def __repr__(self) -> str:
+        shown = [repr(record) for record in self._records[:30]]
+        if len(self) > len(shown):
+            shown.append(f"... {len(self) - len(shown):,} more")
+        return "[" + ",\n ".join(shown) + "]"
+
+    def rows(self) -> list[tuple[Any, ...]]:
+        """Each record's values, in the order of `columns`."""
+        return [
+            tuple(record.values())
+            if isinstance(record, Mapping)
+            else tuple(getattr(record, column) for column in self.columns)
+            for record in self._records
+        ]
+
+    def to_pandas(self) -> Any:
+        return _optional("pandas").DataFrame(self._by_column())
+
+    def to_polars(self) -> Any:
+        return _optional("polars").DataFrame(self._by_column())
+
+    def to_arrow(self) -> Any:
+        return _optional("pyarrow").table(self._by_column())
+
+    def _by_column(self) -> dict[str, list[Any]]:
+        rows = self.rows()
+        return {name: [row[place] for row in rows] for place, name in enumerate(self.columns)}
+
+
+def _optional(package: str) -> ModuleType:
+    try:
+        return importlib.import_module(package)
+    except ImportError as error:
+        raise SqlgainError(f"This needs {package}. Run: pip install {package}") from error

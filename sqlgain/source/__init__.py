@@ -1,0 +1,1 @@
+"""From what the caller names to typed, encoded rows in the database."""

@@ -1,0 +1,111 @@
+"""How each attribute's values become codes 1, 2, 3, ... Code 0 stands for missing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
+
+from sqlgain import limits
+from sqlgain.engines.workspace import Workspace
+from sqlgain.source.columns import Attribute, canonical
+from sqlgain.source.dataset import Dataset
+
+#: Past this many values, a join finds a value's code faster than a search of their list.
+_LONGEST_LIST = 256
+_DOING = "Profiling columns"
+
+
+@dataclass(frozen=True)
+class Coding:
+    """`method` names a branch of the `code_of` macro. `labels` are a nominal attribute's values
+    in code-point order, or the top value of each bin."""
+
+    attribute: Attribute
+    method: str
+    size: int
+    has_missing: bool
+    is_identifier: bool
+    labels: tuple[str, ...] = ()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.attribute.kind == "numeric"
+
+    @property
+    def varies(self) -> bool:
+        return self.size + self.has_missing > 1
+
+    @property
+    def numbered_labels(self) -> list[tuple[int, str]]:
+        return list(enumerate(self.labels, start=1))
+
+
+def read_codings(
+    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int, named: bool
+) -> list[Coding]:
+    """Profile the attributes. Identifiers' values are listed only if the user `named` them.
+    The numeric attributes' scales stay in the workspace, as `sqlgain_numeric`."""
+    nominal = [attribute for attribute in attributes if attribute.kind == "nominal"]
+    numeric = [attribute for attribute in attributes if attribute.kind == "numeric"]
+    codings = _nominal_codings(workspace, dataset, nominal, named) if nominal else []
+    codings += _numeric_codings(workspace, dataset, numeric, bins) if numeric else []
+    return sorted(codings, key=lambda coding: coding.attribute.index)
+
+
+def _nominal_codings(
+    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], named: bool
+) -> list[Coding]:
+    sql = workspace.sql
+    counts = [("sqlgain_values", sql.nominal_counts(dataset, attributes, []))]
+    workspace.define(counts, keep=not sql.dialect()["materialized"], doing=_DOING)
+    rows = workspace.run(sql.value_lists("sqlgain_values", limits.BRANCHES, named), _DOING)
+    by_index = {attribute.index: attribute for attribute in attributes}
+    codings = []
+    for (index, size, has_missing, is_identifier), values in groupby(
+        sorted(rows, key=itemgetter(0)), itemgetter(0, 1, 2, 3)
+    ):
+        attribute = by_index[index]
+        labels = sorted(canonical(row[4], attribute.type) for row in values if row[4] is not None)
+        method = "list" if size <= _LONGEST_LIST else "dictionary"
+        codings.append(
+            Coding(attribute, method, size, bool(has_missing), bool(is_identifier), tuple(labels))
+        )
+    return codings
+
+
+def _numeric_codings(
+    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
+) -> list[Coding]:
+    sql = workspace.sql
+    steps = sql.numeric_profile_steps(dataset, attributes, [], bins)
+    workspace.define(steps, keep=True, doing=_DOING)
+    by_index = {attribute.index: attribute for attribute in attributes}
+    edges: dict[int, list[str]] = {index: [] for index in by_index}
+    divided = set()
+    if bins:
+        for index, _, label, high, is_divided in sorted(workspace.run(sql.bin_edges())):
+            edges[index].append(top_value(by_index[index], label, high))
+            if is_divided:
+                divided.add(index)
+    codings = []
+    summary = workspace.run(sql.numeric_summary())
+    for index, size, has_missing, is_identifier, is_flag, lowest in summary:
+        attribute, labels = by_index[index], tuple(edges[index])
+        if is_flag:
+            attribute, method = replace(attribute, kind="nominal"), "list"
+            labels = ("0", "1")[int(lowest) :][:size]
+        elif not bins:
+            method = "rank"
+        else:
+            method = "grid" if sql.dialect()["bins_by_join"] and index not in divided else "search"
+        codings.append(
+            Coding(attribute, method, size, bool(has_missing), bool(is_identifier), labels)
+        )
+    return codings
+
+
+def top_value(attribute: Attribute, label: str | None, high: float) -> str:
+    """The text of a code's top value, from the columns of the `range_columns` macro."""
+    return repr(high + 0.0) if label is None else canonical(label, attribute.type)

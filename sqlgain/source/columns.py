@@ -1,0 +1,44 @@
+"""Columns as the macros see them, and their values as text."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import cast
+
+from sqlgain.templates import macros
+
+
+@dataclass(frozen=True)
+class Column:
+    """`type` is the one that the column is read as. Both types are sqlgain's portable names."""
+
+    name: str
+    stored_type: str
+    type: str
+
+
+@dataclass(frozen=True)
+class Attribute(Column):
+    """A column that may explain the target. `declared` is set if the user gave its `kind`."""
+
+    index: int
+    kind: str
+    declared: bool
+
+
+def family(type_: str) -> str | None:
+    return cast("str | None", macros().family(type_))
+
+
+def is_ordered(type_: str) -> bool:
+    return family(type_) in ("integer", "float", "decimal", "temporal")
+
+
+def canonical(label: str, type_: str) -> str:
+    """A value's text as every engine's results give it, whichever engine wrote it."""
+    if type_ in ("double", "real"):
+        return repr(float(label))
+    if type_.startswith("time"):
+        return re.sub(r"(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)", r"\1", label)
+    return label

@@ -1,0 +1,54 @@
+"""Finding the table or column that a person means."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from sqlgain.engines.base import Engine, Table
+from sqlgain.errors import SqlgainError, closest, option
+
+_PART = r'"((?:[^"]|"")+)"|`([^`]+)`|([^."`][^.]*)'
+
+
+def matching(name: str, known: Iterable[str]) -> str | None:
+    """`name` itself, or the one known name that differs only in case, accent form or padding."""
+    candidates = set(known)
+    if name in candidates:
+        return name
+    alike = [candidate for candidate in candidates if _folded(candidate) == _folded(name)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def name_parts(name: str) -> tuple[str, ...]:
+    """`schema.table` as its parts, each of which may be quoted. Anything else is one name."""
+    if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}", name):
+        return (name,)
+    parts = re.findall(_PART, name)
+    return tuple(quoted.replace('""', '"') or ticked or bare for quoted, ticked, bare in parts)
+
+
+def find_table(engine: Engine, name: str) -> Table | None:
+    for parts in dict.fromkeys([name_parts(name), (name,)]):
+        tables = engine.tables(parts[:-1])
+        found = matching(parts[-1], (table.parts[-1] for table in tables))
+        if found is not None:
+            return next(table for table in tables if table.parts[-1] == found)
+    return None
+
+
+def no_such_table(engine: Engine, name: str) -> SqlgainError:
+    *qualifier, own_name = name_parts(name)
+    known = [table.parts[-1] for table in engine.tables(qualifier) or engine.tables(())]
+    if re.match(r"\s*(select|with|from)\s", name, re.IGNORECASE):
+        hint = "To use a query, wrap it in sqlgain.query(...), or pass --query."
+    elif known:
+        hint = closest(own_name, known)
+    else:
+        hint = f"The database has no tables; check {option('db')}."
+    return SqlgainError(f'There is no table "{name}". {hint}')

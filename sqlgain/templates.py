@@ -1,0 +1,82 @@
+"""The macros in `sql/`, callable from Python as they are from dbt."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from functools import cache
+from importlib.resources import files
+from types import CodeType
+from typing import Any, NoReturn
+
+import jinja2
+
+from sqlgain.errors import SqlgainError, closest
+
+_MACRO = re.compile(r"\{%-? macro (\w+)\(.*?endmacro -?%\}", re.DOTALL)
+
+
+class _Returned(Exception):
+    """Carries the value of a macro's `return(...)`, which plain Jinja lacks."""
+
+
+def _return(value: object) -> NoReturn:
+    raise _Returned(value)
+
+
+_ENVIRONMENT = jinja2.Environment(
+    undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
+)
+
+
+@cache
+def _sources() -> dict[str, str]:
+    root = files("sqlgain.sql")
+    return {
+        macro[1]: macro[0]
+        for folder in ("macros", "queries")
+        for file in (root / folder).iterdir()
+        for macro in _MACRO.finditer(file.read_text(encoding="utf-8"))
+    }
+
+
+@cache
+def _compiled(name: str) -> CodeType:
+    return _ENVIRONMENT.compile(_sources()[name], name=name)
+
+
+class Macros:
+    """The `sqlgain.` namespace for one dialect. A macro is compiled when it is first called."""
+
+    def __init__(self, dialect: str) -> None:
+        if dialect not in self.dialect_names():
+            hint = closest(dialect, self.dialect_names())
+            raise SqlgainError(f'sqlgain is not tested on "{dialect}". {hint}')
+        self._dialect: dict[str, Any] = self.dialect_named(dialect)
+
+    def dialect(self) -> dict[str, Any]:
+        return self._dialect
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name not in _sources():
+            raise AttributeError(name)
+        names = {"sqlgain": self, "return": _return, "fromjson": json.loads}
+        template = jinja2.Template.from_code(
+            _ENVIRONMENT, _compiled(name), {**_ENVIRONMENT.globals, **names}
+        )
+        macro = getattr(template.module, name)
+
+        def call(*arguments: object, **keywords: object) -> Any:
+            try:
+                return macro(*arguments, **keywords)
+            except _Returned as returned:
+                return returned.args[0]
+
+        setattr(self, name, call)
+        return call
+
+
+@cache
+def macros(dialect: str = "duckdb") -> Macros:
+    return Macros(dialect)

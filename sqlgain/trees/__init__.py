@@ -1,0 +1,1 @@
+"""Growing, storing, using and drawing trees."""

@@ -1,0 +1,107 @@
+"""A tree as text, rules and diagrams."""
+
+from __future__ import annotations
+
+import html
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlgain.text import printable, rows_text
+from sqlgain.trees.nodes import Model, Node, children_of
+from sqlgain.trees.wording import condition_text, value_text
+
+#: A tree with more nodes than this is printed down to the last level that fits.
+_MOST_LINES = 60
+_MOST_VALUES = 6
+
+
+def _outcome(node: Node) -> str:
+    return f"{value_text(node.prediction)} ({node.confidence:.1%} of {rows_text(node.row_count)})"
+
+
+def _summary(node: Node) -> str:
+    return _outcome(node) if node.row_count else f"{value_text(node.prediction)} (no rows)"
+
+
+def _depth_that_fits(nodes: Sequence[Node]) -> int:
+    per_level = Counter(node.depth for node in nodes)
+    depth, lines = 1, per_level[0] + per_level[1]
+    while per_level[depth + 1] and lines + per_level[depth + 1] <= _MOST_LINES:
+        depth += 1
+        lines += per_level[depth]
+    return depth
+
+
+def as_text(nodes: Sequence[Node], model: Model, depth: int | None) -> str:
+    """An outline down to `depth`, or as far as fits on a screen."""
+    most_branches = _MOST_LINES if depth is None else len(nodes)
+    depth = _depth_that_fits(nodes) if depth is None else depth
+    children = children_of(nodes)
+    lines = []
+    stack = [(nodes[0], "", "")]
+    while stack:
+        node, lead, indent = stack.pop()
+        test = model.target if node is nodes[0] else condition_text(node, _MOST_VALUES)
+        below = children[node.node_id][:most_branches] if node.depth < depth else []
+        more = " ..." if len(below) < len(children[node.node_id]) else ""
+        lines.append(printable(f"{lead}{test}: {_summary(node)}{more}"))
+        for child in reversed(below):
+            branch, rail = ("└── ", "    ") if child is below[-1] else ("├── ", "│   ")
+            stack.append((child, indent + branch, indent + rail))
+    if len(lines) < len(nodes):
+        deepest = max(node.depth for node in nodes)
+        lines.append(
+            f"Showing {len(lines):,} of {len(nodes):,} nodes. "
+            f"See them all with --depth {deepest}, or tree.to_text(depth={deepest})."
+        )
+    return "\n".join(lines)
+
+
+def as_rules(nodes: Sequence[Node], model: Model) -> str:
+    """A line per leaf that has rows, the largest first."""
+    leaves = [node for node in nodes if node.is_leaf and node.row_count]
+    return "\n".join(
+        printable(f"if {leaf.rule_text} then {model.target} = {_outcome(leaf)}")
+        for leaf in sorted(leaves, key=lambda leaf: -leaf.row_count)
+    )
+
+
+def _box_lines(node: Node) -> list[str]:
+    return [*([] if node.is_leaf else [f"{node.split_attribute}?"]), _summary(node)]
+
+
+def _edge_text(node: Node) -> str:
+    return condition_text(node, _MOST_VALUES).removeprefix(f"{node.attribute} ")
+
+
+def as_dot(nodes: Sequence[Node]) -> str:
+    def label(*lines: str) -> str:
+        # Graphviz reads backslashes and HTML entities inside a quoted label.
+        escaped = (html.escape(printable(line), quote=False) for line in lines)
+        return "\\n".join(line.replace("\\", "\\\\").replace('"', '\\"') for line in escaped)
+
+    lines = ["digraph tree {", '  node [shape=box, fontname="sans-serif"];']
+    for node in nodes:
+        style = ", style=rounded" if node.is_leaf else ""
+        lines.append(f'  n{node.node_id} [label="{label(*_box_lines(node))}"{style}];')
+        if node.parent_id is not None:
+            edge = label(_edge_text(node))
+            lines.append(f'  n{node.parent_id} -> n{node.node_id} [label="{edge}"];')
+    return "\n".join([*lines, "}"])
+
+
+def as_mermaid(nodes: Sequence[Node]) -> str:
+    def label(*lines: str) -> str:
+        # Mermaid reads Markdown, HTML and directives in labels, but not in its entity codes.
+        return "<br>".join(
+            "".join(c if c.isalnum() or c in " ,.?()=" else f"#{ord(c)};" for c in printable(line))
+            for line in lines
+        )
+
+    lines = ["flowchart TD"]
+    for node in nodes:
+        left, right = "()" if node.is_leaf else "[]"
+        lines.append(f'  n{node.node_id}{left}"{label(*_box_lines(node))}"{right}')
+        if node.parent_id is not None:
+            lines.append(f'  n{node.parent_id} -->|"{label(_edge_text(node))}"| n{node.node_id}')
+    return "\n".join(lines)

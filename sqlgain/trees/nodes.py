@@ -1,0 +1,85 @@
+"""The tree table's rows, and the model that its root carries."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlgain.source.columns import Column
+
+FORMAT_VERSION = 1
+OPERATORS = ("=", "<=", ">", "in", "is null")
+
+
+@dataclass(frozen=True)
+class Node:
+    """One row of a tree table. docs/tree-table.md explains the fields."""
+
+    node_id: int
+    parent_id: int | None
+    depth: int
+    is_leaf: bool
+    attribute: str | None
+    operator: str | None
+    value: str | None
+    includes_null: bool | None
+    condition_sql: str | None
+    rule_sql: str
+    rule_text: str
+    split_attribute: str | None
+    gain: float | None
+    gain_ratio: float | None
+    row_count: float
+    entropy: float
+    class_counts: str
+    prediction: str
+    confidence: float
+    model: str | None
+
+
+_TYPES = {"int": "integer", "bool": "boolean", "float": "double", "str": "text"}
+#: The tree table's columns and their types.
+NODE_COLUMNS = {name: _TYPES[hint.partition(" ")[0]] for name, hint in Node.__annotations__.items()}
+
+
+@dataclass(frozen=True)
+class ModelColumn(Column):
+    kind: str
+
+
+@dataclass(frozen=True)
+class Model:
+    """What a tree needs besides its nodes. `classes` are in the order that breaks ties."""
+
+    target: str
+    target_type: str
+    target_edges: Sequence[str] | None
+    classes: Sequence[str]
+    columns: Sequence[ModelColumn]
+    options: dict[str, Any]
+    node_count: int
+    holdout: dict[str, Any] | None = None
+
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> Model:
+        fields = json.loads(text)
+        del fields["format_version"]
+        return cls(**{**fields, "columns": [ModelColumn(**c) for c in fields["columns"]]})
+
+    @property
+    def shares_missing(self) -> bool:
+        """Whether a row that lacks a tested value goes down every branch."""
+        return bool(self.options["algorithm"] == "c45")
+
+
+def children_of(nodes: Sequence[Node]) -> dict[int, list[Node]]:
+    children: dict[int, list[Node]] = {node.node_id: [] for node in nodes}
+    for node in nodes:
+        if node.parent_id is not None:
+            children[node.parent_id].append(node)
+    return children

@@ -1,0 +1,84 @@
+"""Applying a tree to rows in the database."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, listed, option
+from sqlgain.options import Options
+from sqlgain.source.columns import Column, family
+from sqlgain.source.sources import Source
+from sqlgain.templates import Macros
+from sqlgain.trees.nodes import Model, Node
+
+
+def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
+    """The columns that the tree tests, as they were when it grew."""
+    tested = {node.attribute for node in nodes}
+    return {column.name: column for column in model.columns if column.name in tested}
+
+
+def outline(
+    sql: Macros,
+    nodes: Sequence[Node],
+    model: Model,
+    columns: Mapping[str, Column],
+    may_be_missing: Collection[str],
+) -> Any:
+    """The tree as the macros of `sql/macros/predictions.sql` take it."""
+    return sql.outline(nodes, model, columns, may_be_missing if model.shares_missing else ())
+
+
+def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model) -> Any:
+    """The tree's outline on the columns of `source`."""
+    sql = workspace.sql
+    grown = tested_columns(nodes, model)
+    columns = {name: matching_column(source, column) for name, column in grown.items()}
+    missing: Collection[str] = ()
+    if model.shares_missing and columns:
+        # Sharing a row out takes much SQL, so it is written only where rows need it.
+        (counts,) = workspace.run(sql.any_missing(source.relation, columns.values()))
+        missing = {name for name, count in zip(columns, counts, strict=True) if count}
+    return outline(sql, nodes, model, columns, missing)
+
+
+def matching_column(source: Source, grown: Column) -> Column:
+    """The source's column for one that the tree was grown on, if it can be read the same way."""
+    column = source.column(grown.name)
+    if _comparable(column.type) == _comparable(grown.type):
+        return replace(column, type=grown.type) if family(grown.type) == "text" else column
+    if _comparable(column.type) == _comparable(grown.stored_type):
+        return replace(column, type=grown.type)
+    raise SqlgainError(
+        f'{source.title} has {column.type} in column "{column.name}", but the tree was grown on '
+        f"{grown.stored_type}. Cast the column in a query, or grow the tree again."
+    )
+
+
+def _comparable(type_: str) -> str | None:
+    """A name that is shared by the types whose values compare as the same things."""
+    if family(type_) in ("integer", "decimal", "float"):
+        return "number"
+    if family(type_) == "temporal":
+        return type_ if type_ in ("time", "interval") else "moment"
+    return family(type_)
+
+
+def predictions(
+    workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model, options: Options
+) -> tuple[list[str], str]:
+    """The names of the scored table's columns, and its query."""
+    sql = workspace.sql
+    names = [column.name for column in source.columns]
+    added = sql.prediction_names(model.classes, options.probabilities, options.prefix)
+    if taken := [name for name in names if name.lower() in {new.lower() for new in added}]:
+        raise SqlgainError(
+            f"{source.title} already has {listed(taken)}. "
+            f"Set {option('prefix')} to give the new columns other names."
+        )
+    tree = outline_for(workspace, source, nodes, model)
+    query = sql.predictions(source.relation, names, tree, options.probabilities, options.prefix)
+    return names + added, query

@@ -1,0 +1,131 @@
+"""Reading a stored tree table, which anyone may have edited."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from sqlgain import limits
+from sqlgain.engines.base import Row
+from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, listed
+from sqlgain.source.columns import family
+from sqlgain.source.sources import Source
+from sqlgain.trees.nodes import FORMAT_VERSION, NODE_COLUMNS, OPERATORS, Model, Node, children_of
+
+_CONVERTERS = {"integer": int, "boolean": bool, "double": float, "text": str}
+
+
+def read_nodes(workspace: Workspace, source: Source) -> list[Node]:
+    stored = {column.name.lower(): column.name for column in source.columns}
+    if "model" in stored:
+        _check_version(workspace, source, stored["model"])
+    if absent := [name for name in NODE_COLUMNS if name not in stored]:
+        raise SqlgainError(
+            f"{source.title} is not a tree table: it lacks {listed(absent, 3)}. "
+            "Name a table that grow wrote."
+        )
+    sql = workspace.sql
+    query = sql.select_columns(source.relation, [stored[name] for name in NODE_COLUMNS])
+    rows = workspace.run(sql.select_all(sql.subquery(query), limits.NODES + 1), "Reading the tree")
+    try:
+        nodes = sorted(map(_node, rows), key=lambda node: node.node_id)
+        _check(nodes)
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+        cause = error if isinstance(error, _Damage) else "a value is missing or unreadable"
+        raise SqlgainError(
+            f"{source.title} is damaged: {cause}. Restore it, or grow the tree again."
+        ) from error
+    return nodes
+
+
+def _check_version(workspace: Workspace, source: Source, column: str) -> None:
+    """A newer format may have other columns, so its version is read before anything else."""
+    for (text,) in workspace.run(workspace.sql.stored_models(source.relation, column)):
+        try:
+            version = int(json.loads(text)["format_version"])
+        except (LookupError, TypeError, ValueError, OverflowError):
+            continue
+        if version > FORMAT_VERSION:
+            raise SqlgainError(
+                f"{source.title} has tree format {version}, and this sqlgain reads up to "
+                f"{FORMAT_VERSION}. Upgrade sqlgain."
+            )
+
+
+def _node(row: Row) -> Node:
+    values: list[Any] = [
+        None if value is None else _CONVERTERS[type_](value)
+        for value, type_ in zip(row, NODE_COLUMNS.values(), strict=True)
+    ]
+    return Node(*values)
+
+
+class _Damage(ValueError):
+    pass
+
+
+def _require(holds: object, problem: str) -> None:
+    if not holds:
+        raise _Damage(problem)
+
+
+def _check(nodes: Sequence[Node]) -> None:
+    _require(nodes and nodes[0].parent_id is None and nodes[0].model, "it has no root with a model")
+    model = Model.from_json(nodes[0].model or "")
+    _check_model(model)
+    _require(
+        model.node_count == len(nodes),
+        f"it has {len(nodes):,} rows, but was stored with {model.node_count:,}",
+    )
+    names, classes = {column.name for column in model.columns}, set(model.classes)
+    seen: dict[int | None, Node] = {}
+    for node in nodes:
+        name = f"node {node.node_id}"
+        _require(node.node_id not in seen, f"{name} appears twice")
+        _check_counts(node, classes)
+        if seen:
+            _require(node.parent_id in seen, f"{name} has no parent")
+            parent = seen[node.parent_id]
+            _require(node.depth == parent.depth + 1, f"{name} has the wrong depth")
+            _require(node.attribute in names, f"{name} tests an unknown column")
+            _require(node.attribute == parent.split_attribute, f"{name} tests the wrong column")
+            _check_test(node)
+        seen[node.node_id] = node
+    for node_id, children in children_of(nodes).items():
+        node = seen[node_id]
+        _require(node.is_leaf == (not children), f"node {node_id} has lost or gained its branches")
+        is_used = children or node.parent_id is None
+        _require(node.row_count > 0 or not is_used, f"node {node_id} has no rows")
+        _require(node.is_leaf or math.isfinite(node.gain or 0), f"node {node_id} has no gain")
+
+
+def _check_model(model: Model) -> None:
+    types = [model.target_type, *(t for c in model.columns for t in (c.type, c.stored_type))]
+    _require(all(family(type_) for type_ in types), "its model names an unknown type")
+    texts = [model.target, *model.classes, *(model.target_edges or ()), model.options["algorithm"]]
+    _require(all(isinstance(text, str) for text in texts), "its model is malformed")
+
+
+def _check_counts(node: Node, classes: set[str]) -> None:
+    counts = json.loads(node.class_counts)
+    name = f"node {node.node_id}"
+    _require({node.prediction, *counts} <= classes, f"{name} names an unknown class")
+    _require(
+        all(0 < weight < math.inf for weight in counts.values())
+        and math.isclose(sum(counts.values()), node.row_count, rel_tol=1e-6)
+        and 0 <= node.confidence <= 1 + 1e-9,
+        f"the counts of {name} do not add up",
+    )
+
+
+def _check_test(node: Node) -> None:
+    name = f"node {node.node_id}"
+    _require(node.operator in OPERATORS, f"{name} has an unknown operator")
+    _require(node.operator == "is null" or node.value is not None, f"{name} has no value")
+    if node.operator == "in":
+        values = json.loads(node.value or "")
+        is_list = isinstance(values, list) and all(isinstance(value, str) for value in values)
+        _require(is_list and values, f"{name} has no list of values")

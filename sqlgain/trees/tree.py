@@ -1,0 +1,139 @@
+"""A grown or loaded tree, and what can be done with it."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from sqlgain.engines.base import Row, Table
+from sqlgain.engines.connect import is_duckdb_connection
+from sqlgain.engines.workspace import open_workspace
+from sqlgain.options import EvaluateKeywords, Options, PredictKeywords, checked
+from sqlgain.results import Records
+from sqlgain.source.destination import destination
+from sqlgain.source.sources import open_source
+from sqlgain.templates import macros
+from sqlgain.trees import exports, scoring
+from sqlgain.trees.evaluation import Evaluation, evaluate
+from sqlgain.trees.nodes import NODE_COLUMNS, Model, Node
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Tree:
+    """`nodes` are the rows of the tree table, and `notices` come from the run that grew it."""
+
+    def __init__(
+        self,
+        nodes: Sequence[Node],
+        notices: Iterable[str] = (),
+        db: object = None,
+        stored_in: Table | None = None,
+    ) -> None:
+        self.nodes = Records(NODE_COLUMNS, nodes, notices)
+        self.notices = self.nodes.notices
+        self.model = Model.from_json(nodes[0].model or "")
+        self._connection: Any = db if is_duckdb_connection(db) else duckdb
+        self._stored_in = stored_in
+
+    @property
+    def holdout(self) -> Evaluation | None:
+        """The score on the rows that `grow(holdout=...)` kept back."""
+        return Evaluation(**self.model.holdout) if self.model.holdout else None
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """Each tested attribute's share of the tree's gain, the largest first."""
+        gains: dict[str, float] = defaultdict(float)
+        for node in self.nodes:
+            if node.split_attribute is not None:
+                gains[node.split_attribute] += node.row_count * (node.gain or 0)
+        total = sum(gains.values()) or 1
+        return {name: gains[name] / total for name in sorted(gains, key=lambda name: -gains[name])}
+
+    def predict(
+        self, source: object, *, db: object = None, **options: Unpack[PredictKeywords]
+    ) -> Records[Mapping[str, Any]] | None:
+        """Score `source` in the database. The rows go `into` a table, or else are returned."""
+        settings = checked(options, PredictKeywords)
+        if settings.into is None:
+            with self.scored_rows(source, db, settings) as (names, rows):
+                records = (MappingProxyType(dict(zip(names, row, strict=True))) for row in rows)
+                return Records(names, records)
+        with open_workspace(db, source, settings) as workspace:
+            opened = open_source(workspace, source, settings)
+            table = destination(workspace, opened, settings, self._stored_in)
+            _, query = scoring.predictions(workspace, opened, self.nodes, self.model, settings)
+            if table:
+                table.write(query)
+        return None
+
+    @contextmanager
+    def scored_rows(
+        self, source: object, db: object, options: Options
+    ) -> Iterator[tuple[list[str], Iterator[Row]]]:
+        """The scored table's column names and its rows, which arrive as they are read."""
+        with open_workspace(db, source, options) as workspace:
+            opened = open_source(workspace, source, options)
+            names, query = scoring.predictions(workspace, opened, self.nodes, self.model, options)
+            with closing(workspace.engine.stream(workspace.complete(query))) as batches:
+                yield names, (row for batch in batches for row in batch)
+
+    def evaluate(
+        self, source: object, *, db: object = None, **options: Unpack[EvaluateKeywords]
+    ) -> Evaluation:
+        """Compare predictions with the target's values in `source`, in the database."""
+        settings = checked(options, EvaluateKeywords)
+        with open_workspace(db, source, settings) as workspace:
+            opened = open_source(workspace, source, settings)
+            return evaluate(workspace, opened, self.nodes, self.model, settings)
+
+    def to_sql(self, dialect: str = "duckdb") -> str:
+        """One expression that gives a row's predicted class."""
+        sql = macros(dialect)
+        columns = scoring.tested_columns(self.nodes, self.model)
+        return str(
+            sql.class_expression(scoring.outline(sql, self.nodes, self.model, columns, columns))
+        )
+
+    def to_relation(self) -> duckdb.DuckDBPyRelation:
+        """The tree table, on the DuckDB connection that was passed as `db` if there was one."""
+        query = macros().constants(NODE_COLUMNS, self.nodes.rows())
+        relation: duckdb.DuckDBPyRelation = self._connection.sql(query)
+        return relation
+
+    def to_text(self, depth: int | None = None) -> str:
+        """An outline down to `depth`, or of as many levels as fit on a screen."""
+        return exports.as_text(self.nodes, self.model, depth)
+
+    def to_rules(self) -> str:
+        return exports.as_rules(self.nodes, self.model)
+
+    def to_dot(self) -> str:
+        return exports.as_dot(self.nodes)
+
+    def to_mermaid(self) -> str:
+        return exports.as_mermaid(self.nodes)
+
+    def to_json(self) -> str:
+        """The tree table as an array of objects."""
+        return json.dumps([vars(node) for node in self.nodes], indent=2)
+
+    def to_pandas(self) -> Any:
+        return self.nodes.to_pandas()
+
+    def to_polars(self) -> Any:
+        return self.nodes.to_polars()
+
+    def to_arrow(self) -> Any:
+        return self.nodes.to_arrow()
+
+    def __repr__(self) -> str:
+        return self.to_text()

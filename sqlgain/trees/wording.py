@@ -1,0 +1,59 @@
+"""A node's tests in words."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+_PLAIN = re.compile(r"[^\s,'\"{}]+( [^\s,'\"{}]+)*")
+
+
+class Test(Protocol):
+    @property
+    def attribute(self) -> str | None: ...
+    @property
+    def operator(self) -> str | None: ...
+    @property
+    def value(self) -> str | None: ...
+    @property
+    def includes_null(self) -> bool | None: ...
+
+
+def value_text(value: str) -> str:
+    """A value as it is, or in quotes if it could be mistaken for something else."""
+    if _PLAIN.fullmatch(value) and value.isprintable() and value != "missing":
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def condition_text(test: Test, most_values: int | None = None) -> str:
+    if test.operator == "is null" or test.value is None:
+        return f"{test.attribute} is missing"
+    if test.operator == "in":
+        values = [value_text(value) for value in json.loads(test.value)]
+        if most_values and len(values) > most_values + 1:
+            values[most_values:] = [f"... {len(values) - most_values:,} more"]
+        value = "{" + ", ".join(values) + "}"
+    else:
+        value = value_text(test.value)
+    return f"{test.attribute} {test.operator} {value}" + (
+        " or missing" if test.includes_null else ""
+    )
+
+
+def path_text(path: Sequence[Test]) -> str:
+    """A merged path in words, with an attribute's two bounds as one range."""
+    by_attribute: dict[str | None, list[Test]] = {}
+    for test in path:
+        by_attribute.setdefault(test.attribute, []).append(test)
+    phrases = []
+    for attribute, tests in by_attribute.items():
+        or_missing = all(test.includes_null and test.operator != "is null" for test in tests)
+        phrase = condition_text(tests[0])
+        if len(tests) == 2:
+            high, low = sorted(tests, key=lambda test: test.operator or "")
+            phrase = f"{low.value} < {attribute} <= {high.value}" + " or missing" * or_missing
+        phrases.append(f"({phrase})" if or_missing and len(by_attribute) > 1 else phrase)
+    return " and ".join(phrases) or "all rows"
