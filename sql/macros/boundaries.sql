@@ -1,11 +1,61 @@
-{# One row per (keys, place): the split that sends that place and all lower ones to the left.
-   `cells` has (keys, place, class, weight). For each of `measures` the result holds the sum of
-   the classes' terms on the left, on the right and in all.
+{# Up to this many classes, a column per class is faster than a row per class. #}
+{% macro few_classes() %}
+    {{ return(4) }}
+{% endmacro %}
 
-   Moving a cell to the left changes only its own class's terms, so running sums of those changes
-   give every boundary, in time that does not depend on the number of classes. #}
-{% macro boundaries(cells, keys, measures) %}
+{# One row per (keys, place): the split that sends that place and all lower ones to the left.
+   `cells` has (keys, place, class, weight), and `classes` may list the classes as SQL. The result
+   holds the weight, and for each of `measures` the sum of the classes' terms, on the left, on the
+   right and in all. #}
+{% macro boundaries(cells, keys, measures, classes=none) %}
     {% set keys = keys | join(', ') %}
+    {% set windows %}
+        window
+            up_to_here as (partition by {{ keys }} order by place rows unbounded preceding),
+            whole as (partition by {{ keys }})
+    {% endset %}
+    {% if classes and classes | length <= sqlgain.few_classes() %}
+        {{ sqlgain.boundaries_by_columns(cells, keys, measures, classes, windows) }}
+    {% else %}
+        {{ sqlgain.boundaries_by_changes(cells, keys, measures, windows) }}
+    {% endif %}
+{% endmacro %}
+
+{# A running sum for each class. #}
+{% macro boundaries_by_columns(cells, keys, measures, classes, windows) %}
+    select
+        {{ keys }}, place, next_place
+        {%- for side in ['left', 'right', 'all'] %},
+        {% for _ in classes %}{{ side }}_{{ loop.index }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_weight
+        {%- for measure in measures %},
+        {% for _ in classes %}{{ sqlgain.term(measure, side ~ '_' ~ loop.index) }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_{{ measure }}
+        {%- endfor %}
+        {%- endfor %}
+    from (
+        select
+            {{ keys }}, place,
+            {%- for _ in classes %}
+            sum(weight_{{ loop.index }}) over up_to_here as left_{{ loop.index }},
+            sum(weight_{{ loop.index }}) over whole - sum(weight_{{ loop.index }}) over up_to_here as right_{{ loop.index }},
+            sum(weight_{{ loop.index }}) over whole as all_{{ loop.index }},
+            {%- endfor %}
+            lead(place) over (partition by {{ keys }} order by place) as next_place
+        from (
+            select
+                {{ keys }}, place
+                {%- for class in classes %},
+                sum(case when class = {{ class }} then weight else 0 end) as weight_{{ loop.index }}
+                {%- endfor %}
+            from {{ cells }} as cells
+            group by {{ keys }}, place
+        ) as places
+        {{ windows }}
+    ) as running
+{% endmacro %}
+
+{# Moving a cell to the left changes only its own class's terms, so running sums of those changes
+   give every boundary, in time that does not depend on the number of classes. #}
+{% macro boundaries_by_changes(cells, keys, measures, windows) %}
     with running as (
         select
             {{ keys }}, place, weight,
@@ -36,12 +86,9 @@
         sum(weight) over up_to_here as left_weight,
         sum(weight) over whole - sum(weight) over up_to_here as right_weight,
         sum(weight) over whole as all_weight,
-        count(*) over whole as places,
         lead(place) over (partition by {{ keys }} order by place) as next_place
     from changes
-    window
-        up_to_here as (partition by {{ keys }} order by place rows unbounded preceding),
-        whole as (partition by {{ keys }})
+    {{ windows }}
 {% endmacro %}
 
 {# The impurity of one side of a boundary (left, right or all), times its weight. #}

@@ -1,8 +1,8 @@
 {# From rows to counts: the only shared macros that read the source.
 
    A dataset is a record with `relation`, the columns `target`, `weight` and `segment` (the last
-   two may be none), `target_edges` (SQL for the upper edges of a binned target, or none) and
-   `weight_scale`. An attribute is a column with an `index` and a `kind`.
+   two may be none), `target_edges` (SQL for the upper edges of a binned target, or none),
+   `weight_scale` and, if they are known, the `classes` as text. An attribute is a column with an `index` and a `kind`.
 
    Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}
 
@@ -40,11 +40,11 @@
     {{ 'sum(weight)' if dataset.weight else sqlgain.as_double('count(*)') }}
 {%- endmacro %}
 
-{# One row per source row that has a target and some weight. Attribute n is column `an`. #}
-{% macro training_rows(dataset, attributes) %}
+{# One row per source row that has a target and some weight. `columns` maps names to SQL. #}
+{% macro training_rows(dataset, columns) %}
     select
-        {%- for attribute in attributes %}
-        {{ sqlgain.value_of(attribute) }} as a{{ attribute.index }},
+        {%- for name, expression in columns.items() %}
+        {{ expression }} as {{ name }},
         {%- endfor %}
         {%- if dataset.segment %}
         {{ sqlgain.value_of(dataset.segment) }} as segment,
@@ -56,6 +56,15 @@
     from {{ dataset.relation }} as source
     where {{ sqlgain.value_of(dataset.target) }} is not null
     {%- if dataset.weight %} and {{ sqlgain.weight_of(dataset) }} > 0{% endif %}
+{% endmacro %}
+
+{# The training rows, with attribute n in column `an`. #}
+{% macro attribute_rows(dataset, attributes) %}
+    {% set columns = {} %}
+    {% for attribute in attributes %}
+        {% do columns.update({'a' ~ attribute.index: sqlgain.value_of(attribute)}) %}
+    {% endfor %}
+    {{ return(sqlgain.training_rows(dataset, columns)) }}
 {% endmacro %}
 
 {# One row per class, and one with a NULL label for the rows that have no target. #}
@@ -101,7 +110,7 @@
             max(class) over () as highest
         from (
             select class, {{ sqlgain.total_weight(dataset) }} as weight
-            from ({{ sqlgain.training_rows(dataset, []) }}) as training
+            from ({{ sqlgain.training_rows(dataset, {}) }}) as training
             group by class
         ) as target_values
     ) as placed
@@ -112,8 +121,7 @@
 {# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
 {% macro stacked(dataset, attributes) %}
     {%- if attributes | length == 1 %}
-    select *, {{ attributes[0].index }} as attribute, a{{ attributes[0].index }} as value
-    from ({{ sqlgain.training_rows(dataset, attributes) }}) as training
+    {{ sqlgain.training_rows(dataset, {'attribute': attributes[0].index, 'value': sqlgain.value_of(attributes[0])}) }}
     {%- else %}
     select
         *,
@@ -122,48 +130,82 @@
             when {{ attribute.index }} then a{{ attribute.index }}
             {%- endfor %}
         end as value
-    from ({{ sqlgain.training_rows(dataset, attributes) }}) as training
+    from ({{ sqlgain.attribute_rows(dataset, attributes) }}) as training
     cross join ({{ sqlgain.integers('attribute', attributes | map(attribute='index')) }}) as attributes
     {%- endif %}
 {% endmacro %}
 
-{# One row per (attribute, keys, groups), with its `weight`, `row_count` and any `aggregates`, for
-   attributes of one type. `keys` may hold 'segment' and 'class', which come back as text.
-   `groups` maps names to expressions of `value`, and of whatever `joins` brings. #}
+{# The classes of counts as SQL, or none where they are not known. #}
+{% macro class_texts(dataset) %}
+    {% set type = sqlgain.class_type(dataset) %}
+    {% set texts = [] %}
+    {% for literal in sqlgain.literals(dataset.classes or [], type) %}
+        {% do texts.append(sqlgain.as_text(sqlgain.cast_to(literal, type), type)) %}
+    {% endfor %}
+    {{ return(texts or none) }}
+{% endmacro %}
+
+{# One row per (attribute, keys, groups), with its `weight` and any `aggregates`, for attributes of
+   one type. `keys` may hold 'segment' and 'class', which come back as text. `groups` maps names to
+   expressions of `value`, and of whatever `joins` brings.
+
+   A GROUP BY on one column is the fastest by far, so a few known classes are counted side by side
+   and then turned into rows. #}
 {% macro counted(dataset, attributes, keys, groups, aggregates={}, joins='') %}
+    {% set classes = sqlgain.literals(dataset.classes or [], sqlgain.class_type(dataset)) %}
+    {% set side_by_side = 'class' in keys and not dataset.weight and 0 < classes | length <= sqlgain.few_classes() %}
+    {% set grouped = (keys | reject('eq', 'class') | list if side_by_side else keys) + groups | list %}
     {% set scans = [] %}
     {% for batch in attributes | batch(sqlgain.dialect().columns_per_scan) %}
         {% set alone = batch | length == 1 %}
         {% set scan %}
             select
-                {{ batch[0].index if alone else 'attribute' }} as attribute,
-                {%- for name in keys + groups | list %} {{ name }},{% endfor %}
+                {{ batch[0].index if alone else 'attribute' }} as attribute, {{ grouped | join(', ') }},
                 {%- for name, aggregate in aggregates.items() %} {{ aggregate }} as {{ name }},{% endfor %}
-                {{ sqlgain.total_weight(dataset) }} as weight,
-                count(*) as row_count
-            from (
+                {%- for class in classes[1:] if side_by_side %}
+                sum(case when class = {{ class }} then 1 else 0 end) as weight_{{ loop.index }},
+                {%- endfor %}
+                {{ sqlgain.total_weight(dataset) }} as weight
+            from {% if joins or groups | list != ['value'] %}(
                 select
                     *{% for name, expression in groups.items() if name != expression %}, {{ expression }} as {{ name }}{% endfor %}
                 from ({{ sqlgain.stacked(dataset, batch) }}) as stacked
                 {{ joins }}
-            ) as keyed
-            group by {{ (([] if alone else ['attribute']) + keys + groups | list) | join(', ') }}
+            ){% else %}({{ sqlgain.stacked(dataset, batch) }}){% endif %} as keyed
+            group by {{ '' if alone else 'attribute, ' }}{{ grouped | join(', ') }}
         {% endset %}
         {% do scans.append(scan) %}
     {% endfor %}
+    {% set weight -%}
+        {%- if side_by_side -%}
+            case class_number
+                {%- for _ in classes[1:] %} when {{ loop.index }} then weight_{{ loop.index }}{% endfor %}
+                when 0 then weight{% for _ in classes[1:] %} - weight_{{ loop.index }}{% endfor %}
+            end
+        {%- else -%}
+            weight{% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %}
+        {%- endif -%}
+    {%- endset %}
     select
         attribute,
         {%- if 'segment' in keys %}
-        {# Marked, so that the segment of missing values can be joined on. #}
+        {#- Marked, so that the segment of missing values can be joined on. #}
         coalesce('=' || {{ sqlgain.as_text('segment', dataset.segment.type) }}, '') as segment,
         {%- endif %}
-        {%- if 'class' in keys %}
+        {%- if side_by_side %}
+        case class_number
+            {%- for text in sqlgain.class_texts(dataset) %} when {{ loop.index0 }} then {{ text }}{% endfor %}
+        end as class,
+        {%- elif 'class' in keys %}
         {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as class,
         {%- endif %}
         {%- for name in groups | list + aggregates | list %} {{ name }},{% endfor %}
-        weight{% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %} as weight,
-        row_count
+        {{ weight }} as weight
     from ({{ sqlgain.union_all(scans) }}) as scans
+    {%- if side_by_side %}
+    cross join ({{ sqlgain.integers('class_number', range(classes | length)) }}) as classes
+    where {{ weight }} > 0
+    {%- endif %}
 {% endmacro %}
 
 {# One row per (attribute, keys, value of a nominal attribute). A missing value's label is NULL. #}

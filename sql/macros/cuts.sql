@@ -16,8 +16,9 @@
     where is_flag = 0 and distinct_values > 1
 {% endmacro %}
 
-{# Two rows, its halves, for each of `intervals` whose best cut gains more than it costs to state. #}
-{% macro halved_intervals(intervals, keys) %}
+{# Two rows, its halves, for each of `intervals` whose best cut gains more than it costs to state.
+   `class_texts` may list the classes as SQL. #}
+{% macro halved_intervals(intervals, keys, class_texts=none) %}
     {% set interval = keys + ['above', 'up_to'] %}
     {% set cells -%}
         (
@@ -38,7 +39,7 @@
                     - all_present * {{ sqlgain.side_impurity('entropy', 'all') }} / all_weight
                     + left_present * {{ sqlgain.side_impurity('entropy', 'left') }} / left_weight
                     + right_present * {{ sqlgain.side_impurity('entropy', 'right') }} / right_weight as class_cost
-            from ({{ sqlgain.boundaries(cells, interval, ['entropy', 'present']) }}) as boundaries
+            from ({{ sqlgain.boundaries(cells, interval, ['entropy', 'present'], class_texts) }}) as boundaries
             where next_place is not null and all_present > 1 and right_weight > 0
         ) as candidates
     {%- endset %}
@@ -55,11 +56,11 @@
 {% endmacro %}
 
 {# One row per cut, with the `code` below it, on engines whose recursion allows aggregates. #}
-{% macro recursive_cuts(keys) %}
+{% macro recursive_cuts(keys, class_texts=none) %}
     with recursive halving as (
         {{ sqlgain.whole_intervals(keys) }}
         union all
-        {{ sqlgain.halved_intervals('halving', keys) }}
+        {{ sqlgain.halved_intervals('halving', keys, class_texts) }}
     )
     select {{ keys | join(', ') }}, up_to as code, next_code
     from halving

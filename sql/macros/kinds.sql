@@ -53,8 +53,11 @@
     {% if recounted %}
     left join (
         {% for type, group in recounted | groupby('type') %}
-        select {{ key_list }}, count(value) as exact_values
-        from ({{ sqlgain.counted(dataset, group, keys, {'value': 'value'}, {}, only_dense) }}) as counted
+        select {{ key_list }}, count(dense_value) as exact_values
+        {#- A key that needs both sides of the join, so that no optimizer counts before joining. #}
+        from ({{ sqlgain.counted(
+            dataset, group, keys, {'dense_value': 'case when dense >= 0 then value end'}, {}, only_dense
+        ) }}) as counted
         group by {{ key_list }}
         {{ 'union all' if not loop.last else '' }}
         {% endfor %}

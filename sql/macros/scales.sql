@@ -1,7 +1,7 @@
 {# Numeric attributes as ordered codes: a code per value or, in a large table, per bin.
 
    Bins come from a histogram, not from a sample, so they depend on the values alone. Its cells lie
-   on a logarithmic grid, each about 0.1% wide, which suits any scale, skew or outlier. A crowded
+   on a logarithmic grid, each about 0.2% wide, which suits any scale, skew or outlier. A crowded
    cell (dates far from zero, say) gets a grid of its own that starts at its lowest value, and
    what is crowded even then is counted value by value. Neighbouring cells are merged into bins. #}
 
@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro grid_cell(number) -%}
-    sign({{ number }}) * floor(ln(abs({{ number }}) + 1e-30) * 1024 + 72000)
+    sign({{ number }}) * floor(ln(abs({{ number }}) + 1e-30) * 512 + 36000)
 {%- endmacro %}
 
 {# The `low` and `high` magnitudes of a range, and its top value as text. A double needs none. #}
@@ -148,18 +148,29 @@
     group by {{ (['attribute'] + keys) | join(', ') }}, code
 {% endmacro %}
 
-{# The steps that lead to `sqlgain_numeric`, the counts by code. With 0 `bins` it is exact. #}
+{# The steps of the histogram at `depth`, where only `attributes` may have cells to divide. #}
+{% macro grid_steps(dataset, attributes, keys, bins, depth) %}
+    {% set grid = 'sqlgain_grid_' ~ depth %}
+    {% set counts = (sqlgain.divided_grid if depth > 1 else sqlgain.grid_counts)(dataset, attributes, keys, depth) %}
+    {{ return([[grid, counts], ['sqlgain_crowded_' ~ depth, sqlgain.crowded_cells(grid, bins)]][:2 if depth < 3 else 1]) }}
+{% endmacro %}
+
+{# The steps from the histogram at `depth` to `sqlgain_numeric`, the counts by code. #}
+{% macro bin_steps(keys, bins, depth) %}
+    {{ return([
+        ['sqlgain_bins', sqlgain.binned_cells('sqlgain_grid_' ~ depth, bins)],
+        ['sqlgain_numeric', sqlgain.binned_counts('sqlgain_grid_' ~ depth, keys)],
+    ]) }}
+{% endmacro %}
+
+{# All the steps that lead to `sqlgain_numeric`, whatever the data. With 0 `bins` it is exact. #}
 {% macro numeric_steps(dataset, attributes, keys, bins) %}
     {% if not bins %}
         {{ return([['sqlgain_numeric', sqlgain.exact_counts(dataset, attributes, keys)]]) }}
     {% endif %}
-    {{ return([
-        ['sqlgain_grid_1', sqlgain.grid_counts(dataset, attributes, keys, 1)],
-        ['sqlgain_crowded_1', sqlgain.crowded_cells('sqlgain_grid_1', bins)],
-        ['sqlgain_grid_2', sqlgain.divided_grid(dataset, attributes, keys, 2)],
-        ['sqlgain_crowded_2', sqlgain.crowded_cells('sqlgain_grid_2', bins)],
-        ['sqlgain_grid_3', sqlgain.divided_grid(dataset, attributes, keys, 3)],
-        ['sqlgain_bins', sqlgain.binned_cells('sqlgain_grid_3', bins)],
-        ['sqlgain_numeric', sqlgain.binned_counts('sqlgain_grid_3', keys)],
-    ]) }}
+    {% set steps = [] %}
+    {% for depth in [1, 2, 3] %}
+        {% do steps.extend(sqlgain.grid_steps(dataset, attributes, keys, bins, depth)) %}
+    {% endfor %}
+    {{ return(steps + sqlgain.bin_steps(keys, bins, 3)) }}
 {% endmacro %}

@@ -88,6 +88,6 @@
         {%- endfor %}
         {{ 'weight,' if dataset.weight else '' }}
         {{ sqlgain.cast_to(sqlgain.place_in('class', classes) ~ ' - 1', 'integer') }} as slot
-    from ({{ sqlgain.training_rows(dataset, layout.fields | map(attribute='coding.attribute') | list) }}) as training
+    from ({{ sqlgain.attribute_rows(dataset, layout.fields | map(attribute='coding.attribute') | list) }}) as training
     {%- for field in layout.fields %}{{ sqlgain.code_lookup(field.coding) }}{% endfor %}
 {% endmacro %}

@@ -103,3 +103,13 @@
 {% macro holdout_sides(relation) -%}
     select distinct sqlgain_held_out from {{ relation }} as source
 {%- endmacro %}
+
+{# One row per attribute with a crowded cell at `depth` of the histogram. #}
+{% macro crowded_attributes(depth) -%}
+    select distinct attribute from sqlgain_crowded_{{ depth }}
+{%- endmacro %}
+
+{# One row per attribute that may number the rows. #}
+{% macro dense_attributes() -%}
+    select distinct attribute from sqlgain_ranges where is_dense = 1
+{%- endmacro %}

@@ -31,71 +31,82 @@
     group by node, attribute
 {% endmacro %}
 
-{# One row per (node, attribute, ordering, code, class) of the nominal attributes. An ordering
-   places the values by their smoothed share of one class; a grouping is a cut of an ordering.
-   The classes that the attribute tells most about get one each. #}
-{% macro ordered_values(counts, rules, table) %}
-    {% set smoothing = sqlgain.number(rules.smoothing / table.weight_scale) %}
-    with nominal as {{ sqlgain.dialect().materialized }} (
-        select node, attribute, code, class, weight, sum(weight) over (partition by node, attribute, code) as value_weight
-        from {{ counts }}
-        where is_numeric = 0 and weight > 0
-    ),
-    classes as (
+{# One row per (node, nominal attribute, ordering): the classes that it tells most about. #}
+{% macro telling_classes(counts, rules) %}
+    select node, attribute, class as ordering
+    from (
         select
             node, attribute, class,
-            sum(weight) as class_weight,
-            sum(weight) / sum(sum(weight)) over (partition by node, attribute) as class_share,
-            sum(weight * ln(weight / value_weight)) as fit,
-            round(sum(sum(weight / value_weight)) over (partition by node, attribute)) as value_count
-        from nominal
-        group by node, attribute, class
-    ),
-    orderings as (
-        select node, attribute, class as ordering, class_share, value_count
-        {%- if table.classes == 2 %}
-        from classes
-        where class = 0 and value_count > 1
-        {%- else %}
+            row_number() over (
+                partition by node, attribute order by floor(information * 1e9 + 0.37) desc, class
+            ) as preference
         from (
             select
-                *,
-                row_number() over (
-                    partition by node, attribute
-                    order by floor((fit / class_weight - ln(class_share)) * class_share * 1e9 + 0.37) desc, class
-                ) as preference
-            from classes
-        ) as preferred
-        where value_count > 1 and preference <= case when value_count = 2 then 1 else {{ rules.orderings }} end
-        {%- endif %}
-    )
+                node, attribute, class,
+                sum(weight * ln(weight * total / (value_weight * class_weight)) / total) as information
+            from (
+                select
+                    node, attribute, class, weight,
+                    sum(weight) over (partition by node, attribute, code) as value_weight,
+                    sum(weight) over (partition by node, attribute, class) as class_weight,
+                    sum(weight) over (partition by node, attribute) as total
+                from {{ counts }}
+                where is_numeric = 0 and weight > 0
+            ) as cells
+            group by node, attribute, class
+        ) as classes
+    ) as preferred
+    where preference <= {{ rules.orderings }}
+{% endmacro %}
+
+{# One row per (node, nominal attribute, ordering, code). An ordering places the values by their
+   smoothed share of one class, and a grouping is a cut of an ordering. Two classes need only one
+   ordering, and two values need none. #}
+{% macro ordered_values(counts, rules, table) %}
+    {% set smoothing = sqlgain.number(rules.smoothing / table.weight_scale) %}
+    {% set ordering = 0 if table.classes == 2 else 'ordering' %}
     select
-        node, attribute, ordering, code, class, weight, value_count,
-        case when value_count = 2 then code + 1 else {{ sqlgain.cast_to(
-            'floor(1.37 + 1e9 * (sum(case when class = ordering then weight else 0 end) over one_value + '
-            ~ smoothing ~ ' * class_share) / (value_weight + ' ~ smoothing ~ '))', 'integer'
+        node, attribute, ordering, code,
+        count(*) over one_ordering as value_count,
+        case when count(*) over one_ordering = 2 then code + 1 else {{ sqlgain.cast_to(
+            'floor(1.37 + 1e9 * (class_weight + ' ~ smoothing
+            ~ ' * sum(class_weight) over one_ordering / sum(value_weight) over one_ordering) / (value_weight + '
+            ~ smoothing ~ '))', 'integer'
         ) }} end as place
-    from nominal
-    join orderings using (node, attribute)
-    window one_value as (partition by node, attribute, ordering, code)
+    from (
+        select
+            node, attribute, code, {{ ordering }} as ordering,
+            sum(case when class = {{ ordering }} then weight else 0 end) as class_weight,
+            sum(weight) as value_weight
+        from {{ counts }}
+        {%- if table.classes > 2 %}
+        join ({{ sqlgain.telling_classes(counts, rules) }}) as orderings using (node, attribute)
+        {%- endif %}
+        where is_numeric = 0
+        group by node, attribute, code{{ ', ordering' if table.classes > 2 else '' }}
+    ) as value_totals
+    window one_ordering as (partition by node, attribute, ordering)
 {% endmacro %}
 
 {# One row per (node, attribute, ordering, code, class) of the attributes that are split in two.
    Where missing numbers go to a side, ordering 0 places them first and ordering 1 last. #}
 {% macro placed_counts(counts, rules, table) %}
-    select node, attribute, 0 as ordering, code, class, weight, code as place
+    select node, attribute, 0 as ordering, 0 as value_count, class, weight, code as place
     from {{ counts }}
-    where is_numeric = 1
+    where is_numeric = 1{{ '' if rules.missing == 'side' else ' and code > 0' }}
     {%- if rules.missing == 'side' and table.missing_numbers %}
     union all
-    select node, attribute, 1, code, class, weight, case when code = 0 then {{ sqlgain.top_code() }} else code end
+    select node, attribute, 1, 0, class, weight, case when code = 0 then {{ sqlgain.top_code() }} else code end
     from {{ counts }}
     join (select distinct node, attribute from {{ counts }} where is_numeric = 1 and code = 0) as with_missing
         using (node, attribute)
     {%- endif %}
     {%- if rules.groups and table.nominal %}
     union all
-    select node, attribute, ordering, code, class, weight, place from ordered_values
+    select node, attribute, ordering, value_count, class, weight, place
+    from {{ counts }}
+    join ordered_values using (node, attribute, code)
+    where value_count > 1
     {%- endif %}
 {% endmacro %}
 
@@ -104,12 +115,12 @@
     {% set measures = sqlgain.split_measures(rules) %}
     {% set least = sqlgain.number(rules.min_leaf - rules.tolerance) %}
     {% set sides = rules.missing == 'side' %}
-    {% set cells = 'placed' if sides else '(select * from placed where code > 0)' %}
-    {% set keys = ['node', 'attribute', 'ordering'] %}
+    {% set keys = ['node', 'attribute'] + (['ordering', 'value_count'] if sides else []) %}
     {% set candidates -%}
         (
             select
-                node, attribute, ordering, place, next_place, left_weight, right_weight,
+                node, attribute, place, next_place, left_weight, right_weight,
+                {{ 'ordering, value_count' if sides else '0 as ordering, 0 as value_count' }},
                 {%- for measure in measures %}
                 ({{ sqlgain.side_impurity(measure, 'all') if sides else 'before_' ~ measure }}
                     - {{ sqlgain.side_impurity(measure, 'left') }}
@@ -117,7 +128,7 @@
                     / {{ 'all_weight' if sides else 'total' }} / ln({{ sqlgain.as_double(2) }}) as gain_{{ measure }},
                 {%- endfor %}
                 {{ 'all_weight as total, 0 as missing_weight' if sides else 'total, missing_weight' }}
-            from ({{ sqlgain.boundaries(cells, keys, measures) }}) as boundaries
+            from ({{ sqlgain.boundaries('placed', keys, measures, range(table.classes)) }}) as boundaries
             {%- if sides %}
             where place > 0 and next_place is not null and left_weight >= {{ least }} and right_weight >= {{ least }}
             {%- elif rules.missing == 'shared' %}
@@ -136,22 +147,16 @@
             {%- endif %}
         ) as candidates
     {%- endset %}
-    {% set columns = 'ordering, place, next_place, left_weight, right_weight, total, missing_weight, gain_' ~ measures | join(', gain_') %}
+    {% set columns = 'ordering, value_count, place, next_place, left_weight, right_weight, total, missing_weight, gain_' ~ measures | join(', gain_') %}
     select
         node, attribute, ordering, place as cut, next_place, total, missing_weight, gain_{{ measures | join(', gain_') }},
         {{ sqlgain.term('entropy', 'left_weight') }} + {{ sqlgain.term('entropy', 'right_weight') }} as size_terms,
-        {%- set threshold_charge = sqlgain.number(rules.threshold_charge) ~ ' * ln(' ~ sqlgain.as_double('tried') ~ ') / ln(' ~ sqlgain.as_double(2) ~ ')' %}
-        {%- if rules.groups and table.nominal %}
-        coalesce({{ sqlgain.number(rules.grouping_charge) }} * (value_count - 2), {{ threshold_charge }}) as charge
-        {%- else %}
-        {{ threshold_charge }} as charge
-        {%- endif %}
+        case when value_count > 0 then {{ sqlgain.number(rules.grouping_charge) }} * (value_count - 2)
+            else {{ sqlgain.number(rules.threshold_charge) }} * {{ sqlgain.in_base('ln(' ~ sqlgain.as_double('tried') ~ ')', 2) }}
+        end as charge
     from ({{ sqlgain.best(
         candidates, columns, keys[:2], 'gain_' ~ measures[-1], rules.tolerance, 'place, ordering'
     ) }}) as best_cuts
-    {%- if rules.groups and table.nominal %}
-    left join (select distinct node, attribute, value_count from ordered_values) as value_counts using (node, attribute)
-    {%- endif %}
 {% endmacro %}
 
 {# One row per (node, attribute) that can be split with a branch per value. Its `cut` is 0. #}
@@ -261,7 +266,7 @@
     {%- if binary %}
     placed as ({{ sqlgain.placed_counts(counts, rules, table) }}),
     {%- endif %}
-    chosen as {{ materialized }} ({{ sqlgain.chosen_splits(
+    chosen as ({{ sqlgain.chosen_splits(
         sqlgain.union_all(
             ([sqlgain.binary_splits(rules, table)] if binary else [])
             + ([sqlgain.multiway_splits(counts, rules)] if multiway else [])
@@ -269,9 +274,12 @@
     ) }}),
     branches as (
         select
-            node, class, weight,
+            node, attribute, cut, next_place, gain, split_info, charge, tried, class, weight,
             case
                 when cut = 0 then code
+                {%- if rules.groups and table.nominal %}
+                when is_numeric = 0 then case when place <= cut then 1 else 2 end
+                {%- endif %}
                 when code = 0 then {{ 'ordering + 1' if rules.missing == 'side' else 0 }}
                 when code <= cut then 1
                 else 2
@@ -280,19 +288,13 @@
         from {{ counts }}
         join chosen using (node, attribute)
         {%- if rules.groups and table.nominal %}
-        where is_numeric = 1
-        union all
-        select node, class, weight, case when place <= cut then 1 else 2 end, code
-        from ordered_values
-        join chosen using (node, attribute, ordering)
+        left join ordered_values using (node, attribute, ordering, code)
         {%- endif %}
     )
     select
         node, attribute, cut, nullif(next_place, {{ sqlgain.top_code() }}) as next_code,
         gain, {{ sqlgain.ratio('gain', 'split_info') }} as gain_ratio, charge, tried,
-        branch, code, class, weight
-    from (
-        select node, branch, code, class, sum(weight) as weight from branches group by node, branch, code, class
-    ) as branch_counts
-    join chosen using (node)
+        branch, code, class, sum(weight) as weight
+    from branches
+    group by node, attribute, cut, next_place, gain, split_info, charge, tried, branch, code, class
 {% endmacro %}

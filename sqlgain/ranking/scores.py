@@ -10,6 +10,7 @@ from sqlgain.options import Options
 from sqlgain.ranking.cuts import define_cuts
 from sqlgain.source.columns import Attribute, canonical
 from sqlgain.source.dataset import Dataset
+from sqlgain.source.scales import define_scales
 
 _DOING = "Scoring columns"
 
@@ -52,11 +53,12 @@ def score_attributes(
     options: Options,
 ) -> list[Score]:
     sql = workspace.sql
-    # With recursion and stored CTEs the ranking is one statement, and needs no working table.
+    # With recursion and stored CTEs the ranking of a small table is one statement.
     keep = not sql.dialect()["recursion"]
-    if steps := sql.ranking_steps(dataset, attributes, bins):
-        workspace.define(steps, keep=keep, doing=_DOING)
-        define_cuts(workspace, sql.ranking_keys(dataset))
+    if numeric := [attribute for attribute in attributes if attribute.kind == "numeric"]:
+        keys = sql.ranking_keys(dataset)
+        define_scales(workspace, dataset, numeric, [*keys[1:], "class"], bins, keep=keep)
+        define_cuts(workspace, dataset, keys)
     branches = [("sqlgain_branches", sql.branch_counts(dataset, attributes))]
     workspace.define(branches, keep=keep, doing=_DOING)
     rows = workspace.run(sql.ranking(dataset, attributes, options.base, options.order), _DOING)

@@ -11,6 +11,7 @@ from sqlgain import limits
 from sqlgain.engines.workspace import Workspace
 from sqlgain.source.columns import Attribute, canonical
 from sqlgain.source.dataset import Dataset
+from sqlgain.source.scales import define_scales
 
 #: Past this many values, a join finds a value's code faster than a search of their list.
 _LONGEST_LIST = 256
@@ -79,8 +80,7 @@ def _numeric_codings(
     workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
 ) -> list[Coding]:
     sql = workspace.sql
-    steps = sql.numeric_profile_steps(dataset, attributes, [], bins)
-    workspace.define(steps, keep=True, doing=_DOING)
+    define_scales(workspace, dataset, attributes, [], bins, keep=True)
     by_index = {attribute.index: attribute for attribute in attributes}
     edges: dict[int, list[str]] = {index: [] for index in by_index}
     divided = set()

@@ -25,6 +25,7 @@ class Dataset:
     segment: Column | None = None
     target_edges: Sequence[str] | None = None
     weight_scale: float = 1.0
+    classes: Sequence[str] | None = None
 
     def columns(self, attributes: Sequence[Column]) -> list[Column]:
         """Every column that a run on `attributes` reads."""
@@ -117,7 +118,7 @@ def snapshot(workspace: Workspace, dataset: Dataset, attributes: Sequence[Column
 def read_classes(
     workspace: Workspace, source: Source, dataset: Dataset, options: Options
 ) -> tuple[Dataset, Classes]:
-    """Count and check the classes. The dataset gains its target's bins and its weights' scale."""
+    """Count and check the classes. The dataset gains them, its target's bins and its scale."""
     target, edges = dataset.target, None
     if options.target_bins is not None:
         edges = _target_edges(workspace, dataset, options.target_bins)
@@ -135,7 +136,8 @@ def read_classes(
     weights = tuple(totals.get(value, (0, 0.0))[1] for value in values)
     rows = sum(count for count, _ in totals.values())
     # Weights that average under 1, such as shares of a whole, must not make the evidence vanish.
-    dataset = replace(dataset, weight_scale=max(1.0, round(rows / sum(weights), 9)))
+    scale = max(1.0, round(rows / sum(weights), 9))
+    dataset = replace(dataset, weight_scale=scale, classes=values)
     return dataset, Classes(labels, values, weights, edges, rows)
 
 
