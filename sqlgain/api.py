@@ -5,15 +5,23 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sqlgain.engines.workspace import open_workspace
-from sqlgain.options import EntropyKeywords, GrowKeywords, Options, RankKeywords, checked
+from sqlgain.options import (
+    EntropyKeywords,
+    GrowKeywords,
+    Options,
+    PairsKeywords,
+    RankKeywords,
+    SelectKeywords,
+    checked,
+)
+from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
-from sqlgain.results import Records
+from sqlgain.ranking.selection import Pick, Selection, select_attributes
+from sqlgain.ranking.study import open_study
+from sqlgain.results import Records, column_types
 from sqlgain.source.dataset import (
-    bins_for,
-    choose_attributes,
     choose_dataset,
     read_classes,
-    snapshot,
 )
 from sqlgain.source.destination import destination
 from sqlgain.source.names import find_table
@@ -47,18 +55,42 @@ def rank(
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         table = destination(workspace, opened, settings)
-        dataset = choose_dataset(opened, target, settings)
-        attributes = choose_attributes(opened, dataset, settings)
-        if opened.computed:
-            dataset = snapshot(workspace, dataset, attributes)
-        dataset, classes = read_classes(workspace, opened, dataset, settings)
-        bins = bins_for(workspace, classes, settings)
-        scores = score_attributes(workspace, dataset, attributes, bins, settings)
+        study = open_study(workspace, opened, target, settings)
+        scores = score_attributes(workspace, study.dataset, study.attributes, study.bins, settings)
         columns = ranking_columns(segmented=settings.by is not None)
         ranking = Records(columns, scores, workspace.notices)
         if table:
             table.write_rows(columns, ranking.rows())
         return ranking
+
+
+def select(
+    source: object, target: str, *, db: object = None, **options: Unpack[SelectKeywords]
+) -> Selection:
+    """Up to `k` columns that each add something about `target`, in the order picked."""
+    settings = checked(options, SelectKeywords)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        table = destination(workspace, opened, settings)
+        study = open_study(workspace, opened, target, settings)
+        selection = select_attributes(workspace, study, settings)
+        if table:
+            table.write_rows(column_types(Pick), selection.rows())
+        return selection
+
+
+def pairs(
+    source: object, target: str, *, db: object = None, **options: Unpack[PairsKeywords]
+) -> Records[Pair]:
+    """The pairs of columns that tell more about `target` together than apart, best first."""
+    settings = checked(options, PairsKeywords)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        table = destination(workspace, opened, settings)
+        found = find_pairs(workspace, open_study(workspace, opened, target, settings), settings)
+        if table:
+            table.write_rows(column_types(Pair), found.rows())
+        return found
 
 
 def grow(

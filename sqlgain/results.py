@@ -64,6 +64,12 @@ class Records(Sequence[Record]):
         return {name: [row[place] for row in rows] for place, name in enumerate(self.columns)}
 
 
+def column_types(record: type) -> dict[str, str]:
+    """The columns of a table of such records, with their portable types."""
+    types = {"int": "integer", "float": "double", "str": "text"}
+    return {name: types[hint.partition(" ")[0]] for name, hint in record.__annotations__.items()}
+
+
 def _optional(package: str) -> ModuleType:
     try:
         return importlib.import_module(package)

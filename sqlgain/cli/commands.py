@@ -18,8 +18,10 @@ from sqlgain.options import (
     EvaluateKeywords,
     GrowKeywords,
     Options,
+    PairsKeywords,
     PredictKeywords,
     RankKeywords,
+    SelectKeywords,
     checked,
 )
 from sqlgain.text import printable
@@ -61,6 +63,36 @@ def rank(source: object, target: str, format_: str, **options: Any) -> None:
         tables.print_ranking(ranking, options["order"] or Options.order, options["by"])
     else:
         write_rows(ranking.columns, ranking.rows(), format_)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.format_flag("table", "csv", "json")
+@flags.keyword_flags(SelectKeywords)
+def select(source: object, target: str, format_: str, **options: Any) -> None:
+    """Pick columns that do not repeat each other."""
+    selection = api.select(source, target, **options)
+    if format_ == "table":
+        tables.print_selection(selection)
+    else:
+        write_rows(selection.columns, selection.rows(), format_)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.format_flag("table", "csv", "json")
+@flags.keyword_flags(PairsKeywords)
+def pairs(source: object, target: str, format_: str, **options: Any) -> None:
+    """Find pairs of columns that tell more together than apart."""
+    found = api.pairs(source, target, **options)
+    if format_ != "table":
+        write_rows(found.columns, found.rows(), format_)
+    elif found:
+        tables.print_pairs(found)
     _confirm(options["into"])
 
 

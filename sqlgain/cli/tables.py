@@ -13,7 +13,9 @@ from rich.text import Text
 
 from sqlgain.cli.messages import end_progress
 from sqlgain.cli.output import echo
+from sqlgain.ranking.interactions import Pair
 from sqlgain.ranking.scores import Score
+from sqlgain.ranking.selection import Selection
 from sqlgain.text import printable, rows_text, weight_text
 from sqlgain.trees.evaluation import Evaluation
 
@@ -60,6 +62,49 @@ def print_ranking(ranking: Sequence[Score], order: str, by: str | None) -> None:
         )
         names = (">" + name.replace("_", " ") for name in shown)
         print_table([">#", "attribute", "", *names, "note"], rows)
+
+
+def print_selection(selection: Selection) -> None:
+    longest = max((pick.added_gain for pick in selection), default=0)
+    picks = [
+        [
+            str(pick.rank),
+            pick.attribute,
+            bar(pick.added_gain, longest),
+            f"{pick.added_gain:.4f}",
+            f"{pick.adjusted_gain:.4f}",
+            pick.note or "",
+        ]
+        for pick in selection
+    ]
+    skips = [
+        [
+            "-",
+            skip.attribute,
+            "",
+            f"{skip.added_gain:.4f}",
+            f"{skip.adjusted_gain:.4f}",
+            skip.note if skip.redundant_with is None else f"redundant with {skip.redundant_with}",
+        ]
+        for skip in selection.skipped
+    ]
+    print_table([">#", "attribute", "", ">adds", ">alone", "note"], picks + skips)
+
+
+def print_pairs(pairs: Sequence[Pair]) -> None:
+    rows = (
+        [
+            str(pair.rank),
+            pair.first,
+            pair.second,
+            bar(pair.synergy, pairs[0].synergy),
+            f"{pair.synergy:.4f}",
+            f"{pair.joint_gain:.4f}",
+            f"{pair.first_gain + pair.second_gain:.4f}",
+        ]
+        for pair in pairs
+    )
+    print_table([">#", "first", "second", "", ">synergy", ">together", ">apart"], rows)
 
 
 def score_line(score: Evaluation) -> str:

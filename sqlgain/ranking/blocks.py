@@ -1,0 +1,57 @@
+"""Which fields to count together, so that a few passes over the rows serve many pairs."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlgain.source.layout import Field
+
+#: A field that is known (or none), and a field that is added to it.
+FieldPair = tuple[Field | None, Field]
+
+#: Larger blocks save passes, but their counts leave the cache and take longer to sum apart.
+_MOST_CELLS = 2**14
+
+
+@dataclass(frozen=True)
+class Block:
+    """Fields counted as one key, with each one's shift in it, and the numbered pairs it serves."""
+
+    number: int
+    shifts: Mapping[Field, int]
+    pairs: Mapping[int, FieldPair]
+
+
+def plan_blocks(pairs: Mapping[int, FieldPair], class_bits: int) -> list[Block]:
+    """Blocks that serve each of `pairs` once. Each starts from the largest pair still waiting,
+    and takes in the fields that complete the most pairs for the room that they need."""
+    fields = {_index(field): field for pair in pairs.values() for field in pair if field}
+    sizes = {index: f.coding.size + f.coding.has_missing for index, f in fields.items()}
+    waiting = {number: {_index(f) for f in pair if f} for number, pair in pairs.items()}
+    blocks: list[Block] = []
+    while waiting:
+        largest = max(waiting.values(), key=lambda needed: math.prod(sizes[i] for i in needed))
+        members = set(largest)
+        while True:
+            room = (_MOST_CELLS >> class_bits) / math.prod(sizes[index] for index in members)
+            lacking = (needed - members for needed in waiting.values())
+            completes = Counter(min(lack) for lack in lacking if len(lack) == 1)
+            fitting = [index for index in completes if sizes[index] <= room]
+            if not fitting:
+                break
+            members.add(max(fitting, key=lambda index: completes[index] / math.log(sizes[index])))
+        served = {number: pairs[number] for number in waiting if waiting[number] <= members}
+        waiting = {number: waiting[number] for number in waiting if number not in served}
+        shifts, shift = {}, class_bits
+        for index in sorted(members):
+            shifts[fields[index]] = shift
+            shift += fields[index].bits
+        blocks.append(Block(len(blocks), shifts, served))
+    return blocks
+
+
+def _index(field: Field) -> int:
+    return field.coding.attribute.index

@@ -1,0 +1,37 @@
+"""A source made ready for its attributes to be scored."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.options import Options
+from sqlgain.source.columns import Attribute
+from sqlgain.source.dataset import (
+    Classes,
+    Dataset,
+    bins_for,
+    choose_attributes,
+    choose_dataset,
+    read_classes,
+    snapshot,
+)
+from sqlgain.source.sources import Source
+
+
+@dataclass(frozen=True)
+class Study:
+    dataset: Dataset
+    attributes: Sequence[Attribute]
+    classes: Classes
+    bins: int
+
+
+def open_study(workspace: Workspace, source: Source, target: str, options: Options) -> Study:
+    dataset = choose_dataset(source, target, options)
+    attributes = choose_attributes(source, dataset, options)
+    if source.computed:
+        dataset = snapshot(workspace, dataset, attributes)
+    dataset, classes = read_classes(workspace, source, dataset, options)
+    return Study(dataset, attributes, classes, bins_for(workspace, classes, options))
