@@ -5,13 +5,16 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterable
 
+from sqlgain.text import printable, without_secrets
+
 
 class SqlgainError(Exception):
-    """Anything that sqlgain refuses or fails to do. `sql` is the statement that failed, if any."""
+    """Anything that sqlgain refuses or fails to do. `sql` is the statement that failed, if any.
+    The message is one line that is safe to print, and neither shows a password."""
 
     def __init__(self, message: str, *, sql: str | None = None) -> None:
-        super().__init__(message)
-        self.sql = sql
+        super().__init__(printable(without_secrets(message)))
+        self.sql = sql and without_secrets(sql)
 
 
 def option(name: str) -> str:

@@ -4,7 +4,20 @@ from __future__ import annotations
 
 import re
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_URL_PASSWORD = re.compile(r"(://[^\s:/]*:)(?!\d+(?:/[^\s@]*)?(?:[\s'\"]|$))\S{0,500}(?=@)")
+_SECRET_SETTING = re.compile(
+    r"((?:password|passwd|pwd|token|secret|secret_access_key|signature|\bsig|api_?key)=)"
+    r"(?:''.*?''|[^\s&;'\"]+)",
+    re.IGNORECASE,
+)
+
+
+def without_secrets(text: str) -> str:
+    """`text` with the passwords and tokens of URLs and connection strings masked."""
+    return _SECRET_SETTING.sub(r"\1***", _URL_PASSWORD.sub(r"\1***", text))
 
 
 def printable(text: str) -> str:
