@@ -43,3 +43,50 @@ def standard(kind: str, rows: int, first_row: int = 0) -> str:
             case when {draw(99)} < 1 / (1 + exp(-1.5 * ({signal}))) then 'yes' else 'no' end as y
         from (select i, {", ".join(drawn)} from range({first_row}, {first_row + rows}) as t(i))
     """
+
+
+def wide(rows: int, columns: int) -> str:
+    """Three nominal columns in five, and the rest numeric, with a signal in the first few."""
+    drawn = [
+        f"{skewed_code(n, NOMINAL_SIZES[n % 20])} as k{n}" if n % 5 < 3 else f"{draw(n)} as x{n}"
+        for n in range(columns)
+    ]
+    shown = [f"'value_' || k{n} as c{n}" if n % 5 < 3 else f"x{n}" for n in range(columns)]
+    signal = "2 * x3 + (k0 = 1)::int - 1.5 * (k2 = 0 and x4 > 0.5)::int - 1"
+    return f"""
+        select {", ".join(shown)},
+            case when {draw(9999)} < 1 / (1 + exp(-2 * ({signal}))) then 'yes' else 'no' end as y
+        from (select i, {", ".join(drawn)} from range({rows}) as t(i))
+    """
+
+
+def shapes(rows: int) -> dict[str, str]:
+    """The query for each table that the benchmarks use, by name."""
+    mixed = standard("mixed", rows)
+    noise = "hash(x0, x1)"
+    return {
+        "mixed": mixed,
+        "nominal": standard("nominal", rows),
+        "mixed_test": standard("mixed", 500_000, 10**9),
+        "nominal_test": standard("nominal", 500_000, 10**9),
+        "mixed_tiny": standard("mixed", 1000),
+        "mixed_fifth": standard("mixed", rows // 5),
+        "mixed_tenfold": standard("mixed", rows * 10),
+        "wide": wide(rows // 50, 1000),
+        "classes_50": f"""
+            select * replace (y || (floor(x0 * 20) + {noise} % 6)::int as y)
+            from ({standard("mixed", rows // 5)})
+        """,
+        "million_values": f"select 'text_' || {noise} % {rows // 5} as text, * from ({mixed})",
+        "weighted": f"select 0.5 + {noise} % 1000 / 400 as w, * from ({mixed})",
+        "outliers": f"""
+            select * replace (
+                case when {noise} % 10000 = 0 then 1e15 else x0 end as x0,
+                case when {noise} % 10000 = 1 then -1e12 else 1.7e9 + x1 * 1000 end as x1,
+                pow(x3, 6) as x3
+            ) from ({mixed})
+        """,
+        "sorted": f"select * from ({mixed}) order by y",
+        "facts": f"select * exclude (c9, c10, c11), c9 || c10 || c11 as key from ({mixed})",
+        "dimension": f"select distinct c9 || c10 || c11 as key, c9, c10, c11 from ({mixed})",
+    }

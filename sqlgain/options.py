@@ -14,12 +14,14 @@ from sqlgain.templates import macros
 
 ALGORITHMS = ("auto", "id3", "c45")
 CRITERIA = ("gain", "gain_ratio", "gini")
+DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 
 class FileKeywords(TypedDict, total=False):
     encoding: str | None
     delimiter: str | None
     decimal: str | None
+    dates: str | None
     skip: int | None
     null: Sequence[str] | None
     sheet: str | None
@@ -90,6 +92,7 @@ class Options:
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    dates: str | None = None
     skip: int | None = None
     null: tuple[str, ...] = ()
     sheet: str | None = None
@@ -173,6 +176,7 @@ _CHECKS: dict[str, _Check] = {
     "encoding": _text,
     "delimiter": _text,
     "decimal": _one_of(lambda: (".", ",")),
+    "dates": _one_of(lambda: DATE_ORDERS),
     "skip": _number("a whole number, 0 or more", lambda lines: lines >= 0, whole=True),
     "null": _names,
     "sheet": _text,

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from types import CodeType
 from typing import Any, NoReturn
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from sqlgain.errors import SqlgainError, closest
 
@@ -25,11 +26,6 @@ def _return(value: object) -> NoReturn:
     raise _Returned(value)
 
 
-_ENVIRONMENT = jinja2.Environment(
-    undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
-)
-
-
 @cache
 def _sources() -> dict[str, str]:
     root = files("sqlgain.sql")
@@ -41,9 +37,22 @@ def _sources() -> dict[str, str]:
     }
 
 
+class _CompiledMacros(jinja2.FileSystemBytecodeCache):
+    """Compiling takes longer than ranking a small table, so it is done once per machine."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        # A full disk is no reason to fail a run that writes nothing.
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 @cache
-def _compiled(name: str) -> CodeType:
-    return _ENVIRONMENT.compile(_sources()[name], name=name)
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        undefined=jinja2.StrictUndefined,
+        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+        bytecode_cache=_CompiledMacros(pattern="sqlgain_%s.cache"),
+    )
 
 
 class Macros:
@@ -61,10 +70,9 @@ class Macros:
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name not in _sources():
             raise AttributeError(name)
-        names = {"sqlgain": self, "return": _return, "fromjson": json.loads}
-        template = jinja2.Template.from_code(
-            _ENVIRONMENT, _compiled(name), {**_ENVIRONMENT.globals, **names}
-        )
+        environment = _environment()
+        names = {**environment.globals, "sqlgain": self, "return": _return, "fromjson": json.loads}
+        template = jinja2.DictLoader(_sources()).load(environment, name, names)
         macro = getattr(template.module, name)
 
         def call(*arguments: object, **keywords: object) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from sqlgain.cli.messages import reporting
-from sqlgain.options import ALGORITHMS, CRITERIA
+from sqlgain.options import ALGORITHMS, CRITERIA, DATE_ORDERS
 from sqlgain.source.sources import query
 
 Command = Callable[..., None]
@@ -33,6 +33,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "encoding": {"help": "The file's text encoding.  [default: utf-8]"},
     "delimiter": {"help": "The character between the file's fields."},
     "decimal": {"metavar": ".|,", "help": "The file's decimal mark; the other groups thousands."},
+    "dates": {"metavar": "|".join(DATE_ORDERS), "help": "The order in the file's dates."},
     "skip": {"type": int, "help": "Lines above the file's header."},
     "null": {"multiple": True, "metavar": "TEXT", "help": "A cell that means missing; repeatable."},
     "sheet": {"help": "The workbook's sheet to read."},

@@ -1,0 +1,182 @@
+"""sqlgain and its peers at each job. Each function does its imports, then times the job alone.
+
+A peer's time includes its quickest export: Arrow, with strings turned into dictionary codes.
+"""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+WEKA_JAR = "/usr/share/java/weka.jar"
+#: A dictionary lasts while a frame uses it, so these give test rows the training rows' codes.
+_DICTIONARIES = []
+
+
+def sqlgain_rank(con, table, **options):
+    import sqlgain
+
+    start = perf_counter()
+    sqlgain.rank(table, "y", db=con, **options)
+    return {"seconds": perf_counter() - start}
+
+
+def sqlgain_grow(con, table, test=None, **options):
+    import sqlgain
+
+    start = perf_counter()
+    tree = sqlgain.grow(table, "y", db=con, **options)
+    result = {"seconds": perf_counter() - start, "leaves": sum(n.is_leaf for n in tree.nodes)}
+    result["tree"] = [(node.rule_sql, node.class_counts) for node in tree.nodes]
+    return result | ({"accuracy": tree.evaluate(test, db=con).accuracy} if test else {})
+
+
+def sqlgain_score(con, table, job):
+    import sqlgain
+
+    tree = sqlgain.grow("mixed_fifth", "y", db=con, prune=False, min_leaf=300, max_depth=11)
+    con.execute("attach ':memory:' as scratch (read_write)")
+    start = perf_counter()
+    if job == "predict":
+        tree.predict(table, db=con, into="scratch.main.scored")
+    else:
+        tree.evaluate(table, db=con)
+    return {"seconds": perf_counter() - start, "leaves": sum(n.is_leaf for n in tree.nodes)}
+
+
+def group_by_rank(con, table):
+    """A hand-written GROUP BY per column: the counts only."""
+    start = perf_counter()
+    for column in con.table(table).columns[:-1]:
+        con.execute(f"select {column}, y, count(*) from {table} group by all").fetchall()
+    return {"seconds": perf_counter() - start}
+
+
+def export(con, table):
+    """The table as a Polars frame. Polars reads files faster than DuckDB hands them over."""
+    import polars as pl
+
+    if table.endswith(".parquet"):
+        return pl.read_parquet(table)
+    if table.endswith(".csv"):
+        return pl.read_csv(table)
+    return con.table(table).pl()
+
+
+def polars_rank(con, table, weight=None):
+    """Information gain from group-bys, with 32 quantile bins per number."""
+    import polars as pl
+    import pyarrow  # noqa: F401
+
+    start = perf_counter()
+    frame = export(con, table)
+    exported = perf_counter()
+    size = pl.col(weight).sum() if weight else pl.len()
+    quantiles = [n / 32 for n in range(1, 32)]
+    queries = []
+    for name, type_ in frame.drop("y", *([weight] if weight else [])).schema.items():
+        value = pl.col(name)
+        if type_.is_numeric():
+            edges = pl.Series(frame[name].quantile(quantiles), dtype=pl.Float64).cast(type_)
+            value = pl.lit(edges).search_sorted(value)
+        counts = frame.lazy().group_by(value.alias("value"), "y").agg(size.alias("n"))
+        n = pl.col("n")
+        queries.append(counts.select((n * (n / n.sum().over("value")).log(2)).sum() / n.sum()))
+    pl.collect_all(queries)
+    return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+
+
+def matrix(con, table, weight=None):
+    """Features as float32, class numbers, weights, and the places of the nominal features."""
+    import polars as pl
+
+    frame = export(con, table)
+    labels = frame["y"].cast(pl.Enum(frame["y"].unique().sort())).to_physical().to_numpy()
+    weights = frame[weight].to_numpy() if weight else None
+    frame = frame.drop("y", *([weight] if weight else []))
+    nominal = [place for place, type_ in enumerate(frame.dtypes) if type_ == pl.String]
+    names = [frame.columns[place] for place in nominal]
+    frame = frame.with_columns(pl.col(n).cast(pl.Categorical(pl.Categories(n))) for n in names)
+    _DICTIONARIES.append(frame.clear())
+    codes = frame.with_columns(pl.col(names).to_physical()).cast(pl.Float32)
+    return codes.to_numpy(), labels, weights, nominal
+
+
+def lightgbm_grow(con, table, test=None, max_depth=8, weight=None):
+    import lightgbm
+    import polars  # noqa: F401
+    import pyarrow  # noqa: F401
+
+    start = perf_counter()
+    features, labels, weights, nominal = matrix(con, table, weight)
+    exported = perf_counter()
+    classes = int(labels.max()) + 1
+    settings = {"objective": "multiclass", "num_class": classes} if classes > 2 else {}
+    model = lightgbm.train(
+        {
+            "objective": "binary",
+            "max_depth": max_depth,
+            "num_leaves": 2**max_depth,
+            "min_data_in_leaf": 20,
+            "learning_rate": 1,
+            "verbose": -1,
+            **settings,
+        },
+        lightgbm.Dataset(features, labels, weight=weights, categorical_feature=nominal),
+        num_boost_round=1,
+    )
+    result = {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+    if test:
+        features, labels, *_ = matrix(con, test)
+        result["accuracy"] = float(((model.predict(features) > 0.5) == labels).mean())
+    return result
+
+
+def sklearn_grow(con, table, test):
+    import polars  # noqa: F401
+    import pyarrow  # noqa: F401
+    from sklearn.tree import DecisionTreeClassifier
+
+    start = perf_counter()
+    features, labels, *_ = matrix(con, table)
+    exported = perf_counter()
+    model = DecisionTreeClassifier(criterion="entropy", max_depth=8, min_samples_leaf=20)
+    model.fit(features, labels)
+    result = {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+    return result | {"accuracy": model.score(*matrix(con, test)[:2])}
+
+
+def sklearn_predict(con, table, leaves):
+    """Predictions in memory; writing them back to the database is not counted."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    features, labels, *_ = matrix(con, "mixed_fifth")
+    model = DecisionTreeClassifier(max_leaf_nodes=leaves).fit(features[:200_000], labels[:200_000])
+    start = perf_counter()
+    features, *_ = matrix(con, table)
+    exported = perf_counter()
+    model.predict(features)
+    return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+
+
+def j48_grow(con, table):
+    """Export as ARFF, then Weka's J48 without subtree raising. Java's start is not counted."""
+    with tempfile.TemporaryDirectory() as folder:
+        arff, rows = Path(folder, "data.arff"), Path(folder, "rows.csv")
+        start = perf_counter()
+        header = ["@relation data"]
+        for name, type_, *_ in con.execute(f"describe {table}").fetchall():
+            values = f'select list(distinct "{name}") filter ("{name}" is not null) from {table}'
+            labels = con.execute(values).fetchone()[0] if type_ == "VARCHAR" else None
+            header.append(f"@attribute {name} " + (f"{{{','.join(labels)}}}" if labels else "real"))
+        con.execute(f"copy {table} to '{rows}' (header false, nullstr '?')")
+        arff.write_text("\n".join([*header, "@data", rows.read_text()]))
+        exported = perf_counter() - start
+        command = ["java", "-Xmx12g", "-cp", WEKA_JAR, "weka.classifiers.trees.J48"]
+        options = ["-S", "-no-cv", "-t", str(arff)]
+        output = subprocess.run(command + options, capture_output=True, text=True, check=True)
+    fit = float(re.search(r"Time taken to build model: ([\d.]+)", output.stdout)[1])
+    return {"seconds": exported + fit, "fit": fit}
