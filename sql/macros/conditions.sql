@@ -31,3 +31,18 @@
     {% endfor %}
     {{ return(kept + [node]) }}
 {% endmacro %}
+
+{# Past this many values, a join finds a value's code faster than a search of their list. #}
+{% macro longest_list() %}
+    {{ return(256) }}
+{% endmacro %}
+
+{# One row per label: `sqlgain_label_n` as a value of `type`, and its place `sqlgain_code_n`. #}
+{% macro dictionary(labels, type, n) %}
+    {% set rows = [] %}
+    {% for label in labels %}
+        {% do rows.append([loop.index, label]) %}
+    {% endfor %}
+    select {{ sqlgain.cast_to('label', type) }} as sqlgain_label_{{ n }}, code as sqlgain_code_{{ n }}
+    from ({{ sqlgain.constants({'code': 'integer', 'label': 'text'}, rows) }}) as labels
+{% endmacro %}

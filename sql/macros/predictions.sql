@@ -15,7 +15,8 @@
             'number': loop.index0, 'id': row.node_id | int, 'parent': parent, 'children': [], 'size': 1,
             'depth': parent.depth + 1 if parent else 0, 'attribute': row.attribute, 'operator': row.operator,
             'includes_null': row.includes_null, 'prediction': row.prediction, 'confidence': row.confidence | float,
-            'weight': weight,
+            'weight': weight, 'value': row.value,
+            'labels': fromjson(row.value) if row.operator == 'in' else [row.value] if row.operator == '=' else [],
             'counts': fromjson(row.class_counts) if weight > 0 else parent.counts,
             'counted': weight if weight > 0 else parent.counted,
         } %}
@@ -39,6 +40,7 @@
     {% endfor %}
     {{ return({
         'nodes': nodes, 'classes': model.classes, 'missing': missing, 'shared': shared,
+        'columns': columns, 'types': types,
         'type': model.target_type if model.target_edges is none else 'text',
     }) }}
 {% endmacro %}
@@ -232,8 +234,12 @@
             {%- else %}sqlgain_stop_{{ loop.index0 }}{% endif %} as {{ share }}
             {%- endfor %}
         from (
+            {%- if sqlgain.dialect().bins_by_join and sqlgain.is_bushy(tree) %}
+            {{ sqlgain.stepped_rows(relation, tree) }}
+            {%- else %}
             select *, {{ sqlgain.walk(tree, tree.nodes[0], numbers, shared_numbers) }} as sqlgain_stop
             from {{ relation }} as source
+            {%- endif %}
         ) as walked
         join ({{ sqlgain.outcomes(tree, shares) }}) as outcomes on sqlgain_outcome = sqlgain_stop
     ) as stopped
@@ -250,8 +256,12 @@
     {{ return(names) }}
 {% endmacro %}
 
-{# One row per row of `relation`: its columns, called `names`, and those that scoring adds. #}
-{% macro predictions(relation, names, tree, probabilities, prefix) %}
+{# One row per row of `relation`: its columns, called `names`, and those that scoring adds.
+   Joins shuffle rows, so they are sorted back if they must stay `in_order`. #}
+{% macro predictions(relation, names, tree, probabilities, prefix, in_order=false) %}
+    {% if in_order %}
+        {% set relation = '(select *, row_number() over () as sqlgain_row from ' ~ relation ~ ' as source)' %}
+    {% endif %}
     {% set working = ['sqlgain_prediction', 'sqlgain_confidence', 'sqlgain_node_id'] %}
     select
         {%- for name in names %}
@@ -261,4 +271,5 @@
         {{ working[loop.index0] if loop.index0 < 3 else 'sqlgain_p' ~ (loop.index0 - 3) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
     from ({{ sqlgain.scored_rows(relation, tree, probabilities) }}) as scored
+    {{ 'order by sqlgain_row' if in_order else '' }}
 {% endmacro %}

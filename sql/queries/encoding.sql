@@ -54,7 +54,7 @@
     {%- elif coding.method == 'search' -%}
         {{ sqlgain.bin_of(value, sqlgain.literals(coding.labels, attribute.type), 1, coding.size) }}
     {%- else -%}
-        code{{ attribute.index }}
+        sqlgain_code_{{ attribute.index }}
     {%- endif -%}
 {%- endmacro %}
 
@@ -62,13 +62,11 @@
 {% macro code_lookup(coding) -%}
     {%- set n = coding.attribute.index -%}
     {%- if coding.method == 'dictionary' %}
-    left join (
-        select {{ sqlgain.cast_to('label', coding.attribute.type) }} as value{{ n }}, code as code{{ n }}
-        from ({{ sqlgain.constants({'code': 'integer', 'label': 'text'}, coding.numbered_labels) }}) as labels
-    ) as dictionary{{ n }} on value{{ n }} = a{{ n }}
+    left join ({{ sqlgain.dictionary(coding.labels, coding.attribute.type, n) }}) as dictionary{{ n }}
+        on sqlgain_label_{{ n }} = a{{ n }}
     {%- elif coding.method == 'grid' %}
     left join (
-        select cell as cell{{ n }}, code as code{{ n }} from sqlgain_bins where attribute = {{ n }}
+        select cell as cell{{ n }}, code as sqlgain_code_{{ n }} from sqlgain_bins where attribute = {{ n }}
     ) as grid{{ n }} on cell{{ n }} = {{ sqlgain.grid_cell(sqlgain.magnitude('a' ~ n, coding.attribute.type)) }}
     {%- endif %}
 {%- endmacro %}

@@ -40,3 +40,8 @@
     ) as numbered
     group by number, actual, predicted
 {% endmacro %}
+
+{# One row if `relation` has more than `count`. #}
+{% macro row_after(relation, count) -%}
+    select 1 from {{ relation }} as source limit 1 offset {{ count }}
+{%- endmacro %}

@@ -13,8 +13,6 @@ from sqlgain.source.columns import Attribute, canonical
 from sqlgain.source.dataset import Dataset
 from sqlgain.source.scales import define_scales
 
-#: Past this many values, a join finds a value's code faster than a search of their list.
-_LONGEST_LIST = 256
 _DOING = "Profiling columns"
 
 
@@ -37,10 +35,6 @@ class Coding:
     @property
     def varies(self) -> bool:
         return self.size + self.has_missing > 1
-
-    @property
-    def numbered_labels(self) -> list[tuple[int, str]]:
-        return list(enumerate(self.labels, start=1))
 
 
 def read_codings(
@@ -69,7 +63,7 @@ def _nominal_codings(
     ):
         attribute = by_index[index]
         labels = sorted(canonical(row[4], attribute.type) for row in values if row[4] is not None)
-        method = "list" if size <= _LONGEST_LIST else "dictionary"
+        method = "list" if size <= sql.longest_list() else "dictionary"
         codings.append(
             Coding(attribute, method, size, bool(has_missing), bool(is_identifier), tuple(labels))
         )

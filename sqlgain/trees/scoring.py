@@ -80,5 +80,14 @@ def predictions(
             f"Set {option('prefix')} to give the new columns other names."
         )
     tree = outline_for(workspace, source, nodes, model)
-    query = sql.predictions(source.relation, names, tree, options.probabilities, options.prefix)
+    in_order = _keeps_order(workspace, source, options)
+    query = sql.predictions(source.relation, names, tree, options.probabilities, options.prefix, in_order)
     return names + added, query
+
+
+def _keeps_order(workspace: Workspace, source: Source, options: Options) -> bool:
+    """DuckDB's rows have an order. It is kept, unless that would slow a large table's writing."""
+    sql = workspace.sql
+    if not sql.dialect()["bins_by_join"]:
+        return False
+    return not options.into or not workspace.run(sql.row_after(source.relation, sql.exact_rows()))
