@@ -1,0 +1,61 @@
+{# What each argument may hold. #}
+
+{# The Python package's limits and tree format; a test keeps them equal. #}
+{% macro limits() %}
+    {{ return({'columns': 5000, 'classes': 1000, 'numeric_classes': 32, 'tree_format': 1}) }}
+{% endmacro %}
+
+{% macro default_options() %}
+    {{ return({
+        'columns': none, 'exclude': [], 'nominal': [], 'numeric': [], 'where': none, 'weight': none,
+        'base': 2, 'bins': 256, 'target_bins': none, 'order': 'adjusted_gain', 'by': none,
+        'probabilities': false, 'prefix': '',
+    }) }}
+{% endmacro %}
+
+{# The defaults, with the `given` arguments of the macro `name`. It takes none of the `extra` ones. #}
+{% macro checked_options(name, given, extra) %}
+    {% do sqlgain.require_tested_adapter() %}
+    {% for argument in extra %}
+        {% do sqlgain.refuse(name ~ ' has no argument "' ~ argument ~ '". ' ~ sqlgain.closest(argument, given | list)) %}
+    {% endfor %}
+    {% set options = sqlgain.default_options() %}
+    {% for argument, value in given.items() %}
+        {% if value is undefined %}
+            {% do sqlgain.refuse(name ~ ' needs a value for `' ~ argument ~ '`. Names go in quotes.') %}
+        {% elif value is not none or argument in ['source', 'tree', 'target', 'column_name', 'floor'] %}
+            {% do options.update({argument: sqlgain.checked_argument(argument, value)}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(options) }}
+{% endmacro %}
+
+{% macro checked_argument(name, value) %}
+    {% set is_number = value is number and value is not boolean and value - value == 0 %}
+    {% if name in ['source', 'tree'] %}
+        {% set holds, wanted = value.identifier is string, 'a ref() or a source()' %}
+    {% elif name in ['columns', 'exclude', 'nominal', 'numeric'] %}
+        {% set value = [value] if value is string else value | list if value is iterable else value %}
+        {% set holds, wanted = value is iterable and not value | reject('string') | list, 'a list of column names' %}
+    {% elif name in ['order', 'score'] %}
+        {% set holds, wanted = value in sqlgain.ranking_orders(), 'one of ' ~ sqlgain.listed(sqlgain.ranking_orders()) %}
+    {% elif name == 'base' %}
+        {% set holds, wanted = is_number and value > 1, 'a number above 1' %}
+    {% elif name == 'bins' %}
+        {% set holds = value is integer and (value == 0 or 2 <= value <= 4096) %}
+        {% set wanted = '0 (exact) or a whole number from 2 to 4096' %}
+    {% elif name == 'target_bins' %}
+        {% set most = sqlgain.limits().classes %}
+        {% set holds, wanted = value is integer and 2 <= value <= most, 'a whole number from 2 to ' ~ most %}
+    {% elif name in ['floor', 'min_value', 'max_value'] %}
+        {% set holds, wanted = is_number and value >= 0, 'a number, 0 or more' %}
+    {% elif name == 'probabilities' %}
+        {% set holds, wanted = value is boolean, 'true or false' %}
+    {% else %}
+        {% set holds, wanted = value is string, 'text' %}
+    {% endif %}
+    {% if not holds %}
+        {% do sqlgain.refuse('`' ~ name ~ '` must be ' ~ wanted ~ ', not ' ~ value | pprint ~ '.') %}
+    {% endif %}
+    {{ return(value) }}
+{% endmacro %}

@@ -1,0 +1,91 @@
+{# Generic data tests. Each gives the rows that fail it. #}
+
+{% test no_leak(
+    model, target, column_name=none, columns=none, exclude=none, nominal=none, numeric=none, weight=none,
+    bins=none, target_bins=none, by=none
+) %}
+    {%- if not execute %}{{ return('') }}{% endif -%}
+    {%- set options = sqlgain.checked_options('no_leak', {
+        'target': target, 'columns': columns, 'exclude': exclude, 'nominal': nominal, 'numeric': numeric,
+        'weight': weight, 'bins': bins, 'target_bins': target_bins, 'by': by,
+    }, kwargs) -%}
+    {{ sqlgain.failing_scores(model, column_name, options, "note = 'possible leak'") }}
+{% endtest %}
+
+{% test gain_at_least(
+    model, column_name, target, floor, score='gain', nominal=none, numeric=none, weight=none, base=none,
+    bins=none, target_bins=none, by=none
+) %}
+    {%- if not execute %}{{ return('') }}{% endif -%}
+    {%- set options = sqlgain.checked_options('gain_at_least', {
+        'column_name': column_name, 'target': target, 'floor': floor, 'score': score, 'nominal': nominal,
+        'numeric': numeric, 'weight': weight, 'base': base, 'bins': bins, 'target_bins': target_bins, 'by': by,
+    }, kwargs) -%}
+    {{ sqlgain.failing_scores(model, column_name, options, sqlgain.is_below(score or 'gain', sqlgain.number(floor))) }}
+{% endtest %}
+
+{# Missing is one more value here, so that a feed that has nearly dried up has little entropy. #}
+{% test entropy_between(model, column_name, min_value=none, max_value=none, weight=none, base=none) %}
+    {%- if not execute %}{{ return('') }}{% endif -%}
+    {%- set options = sqlgain.checked_options('entropy_between', {
+        'column_name': column_name, 'min_value': min_value, 'max_value': max_value, 'weight': weight, 'base': base,
+    }, kwargs) -%}
+    {%- set outside = [] -%}
+    {%- if min_value is not none %}{% do outside.append(sqlgain.is_below('entropy', sqlgain.number(min_value))) %}{% endif -%}
+    {%- if max_value is not none %}{% do outside.append(sqlgain.is_below(sqlgain.number(max_value), 'entropy')) %}{% endif -%}
+    {%- if not outside -%}
+        {%- do sqlgain.refuse('entropy_between needs `min_value`, `max_value` or both.') -%}
+    {%- elif outside | length == 2 and min_value > max_value -%}
+        {%- do sqlgain.refuse('`min_value` cannot be above `max_value`.') -%}
+    {%- endif -%}
+    {%- set source = sqlgain.tested_source(model) -%}
+    {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
+    {%- set dataset = sqlgain.chosen_dataset(source, dict(options, column_name=sqlgain.unquoted(column_name)), 'column_name') -%}
+    {%- set census -%}
+        select
+            case
+                when sum(bad_weights) > 0 then {{ sqlgain.text(sqlgain.bad_weights_message()) }}
+                {%- if sqlgain.is_dry_run() %}
+                when count(*) = 0 then 'no rows'
+                {%- endif %}
+            end as problem
+        from sqlgain_totals
+    {%- endset -%}
+    {%- set entropy = sqlgain.entropies('(select weight from sqlgain_totals where weight > 0)', [], options.base) -%}
+    select *
+    from ({{ sqlgain.with_steps(
+        [['sqlgain_totals', sqlgain.class_totals(dataset)], ['sqlgain_census', census]], sqlgain.guarded(entropy)
+    ) }}) as measured
+    where {{ outside | join(' or ') }}
+{% endtest %}
+
+{# The rows that meet `condition` in the ranking of one column of `tested`, or of all. #}
+{% macro failing_scores(tested, column_name, options, condition) %}
+    {%- set source = sqlgain.tested_source(tested) -%}
+    {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
+    {%- if column_name is not none -%}
+        {%- do options.update(columns=[sqlgain.column_named(source, sqlgain.unquoted(column_name), '`column_name`').name]) -%}
+    {%- endif -%}
+    select * from ({{ sqlgain.ranking_statement(source, options) }}) as ranking where {{ condition }}
+{% endmacro %}
+
+{# A score that equals its bound but for rounding is not below it. #}
+{% macro is_below(lower, upper) -%}
+    {{ lower }} < {{ upper }} - 1e-12
+{%- endmacro %}
+
+{# dbt hands a test that has a `where` config a subquery, so its relation is looked up again. #}
+{% macro tested_source(tested) %}
+    {% if tested is string and model.sources %}
+        {% set tested = source(*model.sources[0]) %}
+    {% elif tested is string %}
+        {% set named = model.refs[0] %}
+        {% set tested = ref(*([named.package, named.name] | select | list), version=named.get('version')) %}
+    {% endif %}
+    {{ return(sqlgain.opened({'model': tested}, 'model', config.get('where') or none)) }}
+{% endmacro %}
+
+{# dbt quotes the name of a column that has `quote: true`. #}
+{% macro unquoted(name) %}
+    {{ return(name[1:-1] if name.startswith('"') and name.endswith('"') else name) }}
+{% endmacro %}

@@ -1,0 +1,80 @@
+{# From a source and options to the dataset and attributes of `macros/counts.sql`.
+
+   Python reads what depends on the rows (the target's edges, the weights' scale, the row count)
+   before it writes a statement. A view outlives the rows, so here they are steps of the statement. #}
+
+{# `argument` is the option that names the target. #}
+{% macro chosen_dataset(source, options, argument='target') %}
+    {% set dataset = {
+        'relation': source.relation, 'target_edges': none, 'weight_scale': 1, 'classes': none,
+        'target': sqlgain.countable_column(source, options, argument),
+        'weight': sqlgain.countable_column(source, options, 'weight'),
+        'segment': sqlgain.countable_column(source, options, 'by'),
+    } %}
+    {% if dataset.weight and not sqlgain.is_number(dataset.weight.type) %}
+        {% do sqlgain.refuse(
+            '`weight` names "' ~ dataset.weight.name ~ '", which holds ' ~ dataset.weight.type ~ '. Name a column of numbers.'
+        ) %}
+    {% elif dataset.segment == dataset.target %}
+        {% do sqlgain.refuse('`by` cannot be the target. Name another column.') %}
+    {% elif options.target_bins and not sqlgain.is_ordered(dataset.target.type) %}
+        {% do sqlgain.refuse(
+            '"' ~ dataset.target.name ~ '" holds ' ~ dataset.target.type ~ ', which cannot be binned. Leave out `target_bins`.'
+        ) %}
+    {% endif %}
+    {{ return(dataset) }}
+{% endmacro %}
+
+{# The names of the target, the weight and the segment, if there are any. #}
+{% macro role_names(dataset) %}
+    {{ return([dataset.target, dataset.weight, dataset.segment] | select | map(attribute='name') | list) }}
+{% endmacro %}
+
+{# The attributes in the source's order, which breaks ties. #}
+{% macro chosen_attributes(source, dataset, options) %}
+    {% set nominal = sqlgain.column_names(source, options, 'nominal') %}
+    {% set numeric = sqlgain.column_names(source, options, 'numeric') %}
+    {% for name in nominal if name in numeric %}
+        {% do sqlgain.refuse('"' ~ name ~ '" cannot be in both `nominal` and `numeric`. Choose one.') %}
+    {% endfor %}
+    {% set wanted = none if options.columns is none else sqlgain.column_names(source, options, 'columns') %}
+    {% set unwanted = sqlgain.column_names(source, options, 'exclude') + sqlgain.role_names(dataset) %}
+    {% set attributes = [] %}
+    {% for column in source.columns if (wanted is none or column.name in wanted) and column.name not in unwanted %}
+        {% do attributes.append(sqlgain.as_attribute(column, loop.index0, column.name in nominal, column.name in numeric)) %}
+    {% endfor %}
+    {% set most = sqlgain.limits().columns %}
+    {% if not attributes %}
+        {% do sqlgain.refuse(source.title ~ ' has no column left to explain the target. Check `columns` and `exclude`.') %}
+    {% elif attributes | length > most %}
+        {% do sqlgain.refuse(source.title ~ ' has more than ' ~ most ~ ' columns. Choose some with `columns` or `exclude`.') %}
+    {% endif %}
+    {{ return(attributes) }}
+{% endmacro %}
+
+{# The `dataset` on the `steps` that compute a view once and find the edges of the target's bins. #}
+{% macro prepared(source, dataset, attributes, options) %}
+    {% set dataset, steps, names = dataset.copy(), [], [] %}
+    {% for name in (attributes | map(attribute='name') | list + sqlgain.role_names(dataset)) | unique(true) %}
+        {% do names.append(sqlgain.quoted(name)) %}
+    {% endfor %}
+    {% if source.computed %}
+        {% do steps.append(['sqlgain_source', 'select ' ~ names | join(', ') ~ ' from ' ~ dataset.relation ~ ' as source']) %}
+        {% do dataset.update(relation='sqlgain_source') %}
+    {% endif %}
+    {% if options.target_bins %}
+        {# One row. The edge of a bin that no value falls in is NULL, and so takes no rows. #}
+        {% set edges, picks = [], [] %}
+        {% for bin in range(options.target_bins - 1) %}
+            {% do edges.append('sqlgain_edge_' ~ bin) %}
+            {% do picks.append('max(case when bin = ' ~ bin ~ ' then edge end) as ' ~ edges[-1]) %}
+        {% endfor %}
+        {% set query = sqlgain.target_edges(dataset, options.target_bins) %}
+        {% do steps.append(['sqlgain_edges', 'select ' ~ picks | join(', ') ~ ' from (' ~ query ~ ') as edges']) %}
+        {% do dataset.update(
+            relation='(select ' ~ (names + edges) | join(', ') ~ ' from ' ~ dataset.relation ~ ' as source cross join sqlgain_edges)',
+            target_edges=edges
+        ) %}
+    {% endif %}
+    {{ return({'dataset': dataset, 'steps': steps}) }}
+{% endmacro %}

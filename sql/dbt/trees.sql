@@ -1,0 +1,120 @@
+{# Reading a tree table, which anyone may have edited. #}
+
+{# The `nodes` of the tree in `table`, parents first, and its `model`. #}
+{% macro stored_tree(table) %}
+    {% set needed = [
+        'node_id', 'parent_id', 'is_leaf', 'attribute', 'operator', 'value', 'includes_null', 'split_attribute',
+        'row_count', 'class_counts', 'prediction', 'confidence', 'model',
+    ] %}
+    {% set fields = {} %}
+    {% for column in table.columns if column.name | lower in needed %}
+        {% do fields.update({column.name | lower: sqlgain.quoted(column.name) ~ ' as ' ~ sqlgain.quoted(column.name | lower)}) %}
+    {% endfor %}
+    {% set nodes = [] %}
+    {% if 'model' in fields %}
+        {# The title names the whole table, even under --empty and --sample. #}
+        {% for row in run_query('select ' ~ fields.values() | join(', ') ~ ' from ' ~ table.title).rows %}
+            {% do nodes.append(dict(row.items())) %}
+        {% endfor %}
+    {% endif %}
+    {% set text = nodes | map(attribute='model') | select('string') | first | default('') %}
+    {% set model = fromjson(text) %}
+    {# A newer format may have other columns, so its version is read before anything else. #}
+    {% set known = sqlgain.limits().tree_format %}
+    {% if model.format_version is number and model.format_version > known %}
+        {% do sqlgain.refuse(
+            '`tree` ' ~ table.title ~ ' has tree format ' ~ model.format_version ~ ', and this package reads up to '
+            ~ known ~ '. Upgrade sqlgain in packages.yml.'
+        ) %}
+    {% endif %}
+    {% set absent = needed | reject('in', fields) | list %}
+    {% if absent %}
+        {% do sqlgain.refuse(
+            '`tree` ' ~ table.title ~ ' is not a tree table: it lacks ' ~ sqlgain.listed(absent, 3) ~ '. Name a table that grow wrote.'
+        ) %}
+    {% endif %}
+    {% set nodes = nodes | selectattr('node_id', 'number') | sort(attribute='node_id') %}
+    {% set damage = sqlgain.model_damage(nodes, model) or sqlgain.nodes_damage(nodes, model) %}
+    {% if damage %}
+        {% do sqlgain.refuse('`tree` ' ~ table.title ~ ' is damaged: ' ~ damage ~ '. Restore it, or grow the tree again.') %}
+    {% endif %}
+    {{ return({'nodes': nodes, 'model': model}) }}
+{% endmacro %}
+
+{% macro is_list_of(values, test) %}
+    {{ return(values is defined and values is sequence and values is not string and values is not mapping and not values | reject(test) | list) }}
+{% endmacro %}
+
+{% macro model_damage(nodes, model) %}
+    {% if not (nodes and nodes[0].parent_id is none and nodes[0].model and model is mapping) %}
+        {{ return('it has no root with a model') }}
+    {% elif not (
+        sqlgain.is_list_of(model.classes, 'string') and sqlgain.is_list_of(model.columns, 'mapping')
+        and model.options is mapping and model.options.algorithm is string and model.target_edges is defined
+    ) %}
+        {{ return('its model is malformed') }}
+    {% elif model.node_count != nodes | length %}
+        {{ return('it has ' ~ nodes | length ~ ' rows, but was stored with ' ~ model.node_count) }}
+    {% endif %}
+    {% set types = model.columns | map(attribute='type') | list + model.columns | map(attribute='stored_type') | list %}
+    {% for type in [model.target_type] + types if type is not string or not sqlgain.family(type) %}
+        {{ return('its model names an unknown type') }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+{% macro nodes_damage(nodes, model) %}
+    {% set names = model.columns | map(attribute='name') | select('string') | list %}
+    {% set seen, parents = {}, {} %}
+    {% for node in nodes %}
+        {% set parent = seen.get(node.parent_id) %}
+        {% if node.node_id in seen %}
+            {% set damage = 'appears twice' %}
+        {% elif seen and parent is none %}
+            {% set damage = 'has no parent' %}
+        {% else %}
+            {% set damage = sqlgain.counts_damage(node, model.classes) or (parent and sqlgain.branch_damage(node, parent, names)) %}
+        {% endif %}
+        {% if damage %}
+            {{ return('node ' ~ node.node_id ~ ' ' ~ damage) }}
+        {% endif %}
+        {% do seen.update({node.node_id: node}) %}
+        {% do parents.update({node.parent_id: true}) %}
+    {% endfor %}
+    {% for node in nodes %}
+        {% if node.is_leaf != (node.node_id not in parents) %}
+            {{ return('node ' ~ node.node_id ~ ' has lost or gained its branches') }}
+        {% elif node.row_count == 0 and (loop.first or not node.is_leaf) %}
+            {{ return('node ' ~ node.node_id ~ ' has no rows') }}
+        {% endif %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+{% macro counts_damage(node, classes) %}
+    {% set counts = fromjson(node.class_counts | string) %}
+    {% if counts is not mapping or counts.values() | reject('number') | list %}
+        {{ return('has unreadable counts') }}
+    {% elif node.prediction not in classes or counts | reject('in', classes) | list %}
+        {{ return('names an unknown class') }}
+    {% endif %}
+    {% set total = counts.values() | sum %}
+    {% set adds_up = (total - node.row_count | float(-1)) | abs <= 1e-6 * total < 1e300
+        and not counts.values() | reject('gt', 0) | list and 0 <= node.confidence | float(-1) <= 1 + 1e-9 %}
+    {{ return(none if adds_up else 'has counts that do not add up') }}
+{% endmacro %}
+
+{% macro branch_damage(node, parent, names) %}
+    {% if node.attribute not in names %}
+        {{ return('tests an unknown column') }}
+    {% elif node.attribute != parent.split_attribute %}
+        {{ return('tests the wrong column') }}
+    {% elif node.operator not in ['=', '<=', '>', 'in', 'is null'] %}
+        {{ return('has an unknown operator') }}
+    {% elif node.operator != 'is null' and node.value is not string %}
+        {{ return('has no value') }}
+    {% elif node.operator == 'in' and not (fromjson(node.value) and sqlgain.is_list_of(fromjson(node.value), 'string')) %}
+        {{ return('has no list of values') }}
+    {% endif %}
+    {{ return(none) }}
+{% endmacro %}
