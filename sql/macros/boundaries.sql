@@ -109,7 +109,8 @@
     {% set keys = keys | join(', ') %}
     select {{ keys }}, {{ columns }}, tried
     from (
-        select *, row_number() over (partition by {{ keys }} order by {{ order }}) as preference
+        {#- Few rows are left, and one sort of them all costs less than a partition each. #}
+        select *, row_number() over (order by {{ keys }}, {{ order }}) - rank() over (order by {{ keys }}) as preference
         from (
             select
                 *,
@@ -119,5 +120,5 @@
         ) as compared
         where {{ score }} >= best_score - {{ sqlgain.number(tolerance) }}
     ) as tied
-    where preference = 1
+    where preference = 0
 {% endmacro %}

@@ -28,7 +28,7 @@
 
 {# One row per numeric attribute. #}
 {% macro numeric_summary() %}
-    select attribute, distinct_values, has_missing, is_identifier, is_flag, lowest from sqlgain_facts
+    select attribute, distinct_values, has_missing, is_identifier, is_flag, lowest, binned from sqlgain_facts
 {% endmacro %}
 
 {# One row per bin, with its top value, and whether it holds part of a divided cell. #}

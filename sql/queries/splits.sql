@@ -5,6 +5,16 @@
     {{ return(['entropy', 'gini'] if rules.criterion == 'gini' else ['entropy']) }}
 {% endmacro %}
 
+{% macro per_row(bits, table) -%}
+    {{ bits }} / (total * {{ sqlgain.number(table.weight_scale) }})
+{%- endmacro %}
+
+{# The gain less a `charge` in bits per row. A Gini gain shrinks in the same proportion. #}
+{% macro net_score(criterion, charge) -%}
+    (gain_entropy - {{ charge }})
+    {%- if criterion == 'gini' %} * case when gain_entropy > 1e-13 then gain_gini / gain_entropy else 1 end{% endif %}
+{%- endmacro %}
+
 {# One row per (node, attribute): its weights, and the impurity that the branches of its known
    values compete against. Missing rows are a branch of their own, or are left out and shared. #}
 {% macro known_totals(counts, rules) %}
@@ -60,33 +70,47 @@
 {% endmacro %}
 
 {# One row per (node, nominal attribute, ordering, code). An ordering places the values by their
-   smoothed share of one class, and a grouping is a cut of an ordering. Two classes need only one
-   ordering, and two values need none. #}
+   smoothed share of one class, and a grouping is a cut of an ordering. A value's `place` is the
+   number of values up to it; equal shares stay together. Two classes need only one ordering, and
+   two values need none. #}
 {% macro ordered_values(counts, rules, table) %}
     {% set smoothing = sqlgain.number(rules.smoothing / table.weight_scale) %}
     {% set ordering = 0 if table.classes == 2 else 'ordering' %}
     select
-        node, attribute, ordering, code,
-        count(*) over one_ordering as value_count,
-        case when count(*) over one_ordering = 2 then code + 1 else {{ sqlgain.cast_to(
-            'floor(1.37 + 1e9 * (class_weight + ' ~ smoothing
-            ~ ' * sum(class_weight) over one_ordering / sum(value_weight) over one_ordering) / (value_weight + '
-            ~ smoothing ~ '))', 'integer'
-        ) }} end as place
+        node, attribute, ordering, code, value_count,
+        count(*) over (partition by node, attribute, ordering order by standing) as place
     from (
         select
-            node, attribute, code, {{ ordering }} as ordering,
-            sum(case when class = {{ ordering }} then weight else 0 end) as class_weight,
-            sum(weight) as value_weight
-        from {{ counts }}
-        {%- if table.classes > 2 %}
-        join ({{ sqlgain.telling_classes(counts, rules) }}) as orderings using (node, attribute)
-        {%- endif %}
-        where is_numeric = 0
-        group by node, attribute, code{{ ', ordering' if table.classes > 2 else '' }}
-    ) as value_totals
-    window one_ordering as (partition by node, attribute, ordering)
+            node, attribute, ordering, code,
+            count(*) over one_ordering as value_count,
+            case when count(*) over one_ordering = 2 then code else floor(0.37 + 1e9
+                * (class_weight + {{ smoothing }} * sum(class_weight) over one_ordering / sum(value_weight) over one_ordering)
+                / (value_weight + {{ smoothing }})
+            ) end as standing
+        from (
+            select
+                node, attribute, code, {{ ordering }} as ordering,
+                sum(case when class = {{ ordering }} then weight else 0 end) as class_weight,
+                sum(weight) as value_weight
+            from {{ counts }}
+            {%- if table.classes > 2 %}
+            join ({{ sqlgain.telling_classes(counts, rules) }}) as orderings using (node, attribute)
+            {%- endif %}
+            where is_numeric = 0
+            group by node, attribute, code{{ ', ordering' if table.classes > 2 else '' }}
+        ) as value_totals
+        window one_ordering as (partition by node, attribute, ordering)
+    ) as standings
 {% endmacro %}
+
+{# The bits needed to say which `place` of the `value_count` values are on the left: few for one
+   value against the rest, a bit per value for an even division, and none for just two values. #}
+{% macro grouping_charge() -%}
+    case when value_count > 2 then {{ sqlgain.in_base(sqlgain.impurity(
+        'entropy', sqlgain.as_double('value_count'),
+        sqlgain.term('entropy', sqlgain.as_double('place')) ~ ' + ' ~ sqlgain.term('entropy', sqlgain.as_double('value_count - place'))
+    ), 2) }} - 2 else 0 end
+{%- endmacro %}
 
 {# One row per (node, attribute, ordering, code, class) of the attributes that are split in two.
    Where missing numbers go to a side, ordering 0 places them first and ordering 1 last. #}
@@ -147,15 +171,22 @@
             {%- endif %}
         ) as candidates
     {%- endset %}
-    {% set columns = 'ordering, value_count, place, next_place, left_weight, right_weight, total, missing_weight, gain_' ~ measures | join(', gain_') %}
+    {% set gains = 'gain_' ~ measures | join(', gain_') %}
+    {% set score = 'gain_' ~ measures[-1] %}
+    {% if rules.groups and table.nominal %}
+        {% set candidates = '(select *, ' ~ sqlgain.grouping_charge() ~ ' as grouping_charge from ' ~ candidates ~ ') as charged' %}
+        {% set score = sqlgain.net_score(rules.criterion, sqlgain.per_row('grouping_charge', table)) %}
+    {% endif %}
     select
-        node, attribute, ordering, place as cut, next_place, total, missing_weight, gain_{{ measures | join(', gain_') }},
+        node, attribute, ordering, place as cut, next_place, total, missing_weight, {{ gains }},
         {{ sqlgain.term('entropy', 'left_weight') }} + {{ sqlgain.term('entropy', 'right_weight') }} as size_terms,
-        case when value_count > 0 then {{ sqlgain.number(rules.grouping_charge) }} * (value_count - 2)
-            else {{ sqlgain.number(rules.threshold_charge) }} * {{ sqlgain.in_base('ln(' ~ sqlgain.as_double('tried') ~ ')', 2) }}
+        case
+            when value_count > 0 then {{ sqlgain.grouping_charge() if rules.groups else 0 }}
+            else {{ sqlgain.in_base('ln(' ~ sqlgain.as_double('tried') ~ ')', 2) if rules.charges else 0 }}
         end as charge
     from ({{ sqlgain.best(
-        candidates, columns, keys[:2], 'gain_' ~ measures[-1], rules.tolerance, 'place, ordering'
+        candidates, 'ordering, value_count, place, next_place, left_weight, right_weight, total, missing_weight, ' ~ gains,
+        keys[:2], score, rules.tolerance, 'place, ordering'
     ) }}) as best_cuts
 {% endmacro %}
 
@@ -208,10 +239,8 @@
                 *,
                 {%- if rules.criterion == 'gain_ratio' %}
                 {{ sqlgain.ratio('net_gain', 'split_info') }} as merit
-                {%- elif rules.criterion == 'gini' %}
-                case when gain > 1e-13 then gain_gini * net_gain / gain else net_gain end as merit
                 {%- else %}
-                net_gain as merit
+                {{ sqlgain.net_score(rules.criterion, sqlgain.per_row('charge', table)) }} as merit
                 {%- endif %}
             from (
                 select
@@ -225,7 +254,7 @@
                     select
                         *,
                         {{ sqlgain.snapped('gain_entropy') }} as gain,
-                        gain_entropy - charge / (total * {{ sqlgain.number(table.weight_scale) }}) as net_gain,
+                        {{ sqlgain.net_score('gain', sqlgain.per_row('charge', table)) }} as net_gain,
                         {{ sqlgain.in_base(sqlgain.impurity(
                             'entropy', 'total', 'size_terms + ' ~ sqlgain.term('entropy', 'missing_weight')
                         ) ~ ' / total', 2) }} as split_info

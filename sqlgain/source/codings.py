@@ -26,7 +26,8 @@ class Coding:
     size: int
     has_missing: bool
     is_identifier: bool
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...]
+    is_binned: bool = False
 
     @property
     def is_numeric(self) -> bool:
@@ -85,7 +86,7 @@ def _numeric_codings(
                 divided.add(index)
     codings = []
     summary = workspace.run(sql.numeric_summary())
-    for index, size, has_missing, is_identifier, is_flag, lowest in summary:
+    for index, size, has_missing, is_identifier, is_flag, lowest, binned in summary:
         attribute, labels = by_index[index], tuple(edges[index])
         if is_flag:
             attribute, method = replace(attribute, kind="nominal"), "list"
@@ -95,7 +96,15 @@ def _numeric_codings(
         else:
             method = "grid" if sql.dialect()["bins_by_join"] and index not in divided else "search"
         codings.append(
-            Coding(attribute, method, size, bool(has_missing), bool(is_identifier), labels)
+            Coding(
+                attribute,
+                method,
+                size,
+                bool(has_missing),
+                bool(is_identifier),
+                labels,
+                bool(binned),
+            )
         )
     return codings
 

@@ -14,8 +14,8 @@ from sqlgain.source.codings import Coding
 from sqlgain.source.dataset import Classes, Dataset
 from sqlgain.source.layout import Layout
 from sqlgain.trees.buds import MISSING, Bud, Split
+from sqlgain.trees.evidence import stopped_paying
 from sqlgain.trees.presets import Rules
-from sqlgain.trees.pruning import stopped_paying
 from sqlgain.trees.routing import Routing
 
 #: Handling one group of a count costs about as much as counting this many rows.

@@ -22,12 +22,11 @@ class Rules:
     #: Split a nominal attribute into two groups of values, and not a branch per value.
     groups: bool = False
     #: How many classes' orders of the values are tried for a grouping.
-    orderings: int = 3
+    orderings: int = 2
     #: Rows of the node's own distribution that are added to each value before it is ordered.
-    smoothing: float = 2
-    #: Bits charged per doubling of the thresholds tried, and per value grouped.
-    threshold_charge: float = 0
-    grouping_charge: float = 0
+    smoothing: float = 10
+    #: Charge a threshold for the others that were tried. A grouping is always charged.
+    charges: bool = False
     #: Refuse a split that gains nothing.
     needs_gain: bool = False
     #: Choose only among gains of at least the average.
@@ -47,19 +46,18 @@ def rules_for(options: Options, rows: int, weight: float) -> Rules:
             min_leaf=2,
             prune=True,
             tolerance=1e-6,
-            threshold_charge=1,
+            charges=True,
             needs_gain=True,
             above_average=options.criterion in (None, "gain_ratio"),
         ),
         "auto": Rules(
             "gain",
             missing="side",
-            min_leaf=max(2 * row_weight, weight / 1500),
+            min_leaf=max(row_weight, weight / 1500),
             prune=True,
             groups=True,
-            threshold_charge=1,
-            grouping_charge=0.75,
-            patience=3,
+            charges=True,
+            patience=2,
         ),
     }[options.algorithm]
     settings = ("criterion", "min_leaf", "prune", "max_depth")

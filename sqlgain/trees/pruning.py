@@ -1,4 +1,4 @@
-"""Which grown splits to keep. It needs only the class totals of each node."""
+"""Pruning by cost, and C4.5's costs. It needs only the class totals of each node."""
 
 from __future__ import annotations
 
@@ -6,35 +6,44 @@ import math
 from collections.abc import Callable
 from statistics import NormalDist
 
-from sqlgain.trees.buds import Bud, Split
+from sqlgain.trees.buds import Bud
 
 _CONFIDENCE = 0.25
 _Z = NormalDist().inv_cdf(1 - _CONFIDENCE)
 
 
-def _prune(
-    root: Bud, leaf_cost: Callable[[Bud], float], split_cost: Callable[[Split], float], slack: float
-) -> None:
-    """Bottom up, make a leaf of each node that costs at most `slack` more than its subtree."""
+Cost = Callable[[Bud], float]
+
+
+def cheapest(root: Bud, leaf_cost: Cost, split_cost: Cost, slack: float) -> tuple[float, list[Bud]]:
+    """The cost of the cheapest pruning, and the nodes that it turns into leaves: bottom up, those
+    that cost at most `slack` more as a leaf than as a subtree."""
     costs: dict[Bud, float] = {}
+    cut = []
     for bud in reversed(list(root.walk())):
         costs[bud] = leaf_cost(bud)
         if bud.split:
-            subtree = split_cost(bud.split) + sum(costs.pop(child) for child in bud.children)
+            subtree = split_cost(bud) + sum(costs.pop(child) for child in bud.children)
             if costs[bud] <= subtree + slack:
-                bud.make_leaf()
+                cut.append(bud)
             else:
                 costs[bud] = subtree
+    return costs[root], cut
+
+
+def prune(root: Bud, leaf_cost: Cost, split_cost: Cost, slack: float) -> None:
+    for bud in cheapest(root, leaf_cost, split_cost, slack)[1]:
+        bud.make_leaf()
 
 
 def collapse(root: Bud) -> None:
     """Remove the subtrees that mend no training error."""
-    _prune(root, lambda bud: bud.errors, lambda _: 0, slack=1e-3)
+    prune(root, lambda bud: bud.errors, lambda _: 0, slack=1e-3)
 
 
 def prune_by_errors(root: Bud) -> None:
     """C4.5's pruning, by a pessimistic estimate of each leaf's errors."""
-    _prune(
+    prune(
         root, lambda bud: bud.errors + extra_errors(bud.weight, bud.errors), lambda _: 0, 0.1 + 1e-6
     )
 
@@ -49,29 +58,3 @@ def extra_errors(weight: float, errors: float) -> float:
     rate = (errors + 0.5) / weight
     spread = math.sqrt(rate * (1 - rate) / weight + _Z**2 / (4 * weight**2))
     return weight * (rate + _Z**2 / (2 * weight) + _Z * spread) / (1 + _Z**2 / weight) - errors
-
-
-def split_bits(split: Split) -> float:
-    return split.charge + math.log2(split.rivals)
-
-
-def stopped_paying(bud: Bud, patience: int, weight_scale: float) -> bool:
-    """Whether none of the last `patience` splits above `bud` gained more than it cost."""
-    above = bud.parent
-    for _ in range(patience):
-        if above is None or above.split is None:
-            return False
-        if above.split.gain * above.weight * weight_scale > split_bits(above.split):
-            return False
-        above = above.parent
-    return True
-
-
-def prune_by_evidence(root: Bud, classes: int, weight_scale: float) -> None:
-    def bits(bud: Bud) -> float:
-        a = 0.5
-        nats = math.lgamma(bud.weight * weight_scale + classes * a) - math.lgamma(classes * a)
-        nats -= sum(math.lgamma(n * weight_scale + a) - math.lgamma(a) for n in bud.counts.values())
-        return nats / math.log(2)
-
-    _prune(root, bits, split_bits, 1e-9)

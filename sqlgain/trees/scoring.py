@@ -81,7 +81,9 @@ def predictions(
         )
     tree = outline_for(workspace, source, nodes, model)
     in_order = _keeps_order(workspace, source, options)
-    query = sql.predictions(source.relation, names, tree, options.probabilities, options.prefix, in_order)
+    query = sql.predictions(
+        source.relation, names, tree, options.probabilities, options.prefix, in_order
+    )
     return names + added, query
 
 

@@ -24,10 +24,11 @@ from sqlgain.source.dataset import (
 from sqlgain.source.sources import Source
 from sqlgain.trees.buds import Bud
 from sqlgain.trees.evaluation import evaluate
+from sqlgain.trees.evidence import prune_by_evidence
 from sqlgain.trees.grower import Grower
 from sqlgain.trees.nodes import Model, ModelColumn, Node
 from sqlgain.trees.presets import Rules, rules_for
-from sqlgain.trees.pruning import collapse, prune_by_errors, prune_by_evidence
+from sqlgain.trees.pruning import collapse, prune_by_errors
 from sqlgain.trees.tabulate import tabulate
 
 
@@ -47,10 +48,15 @@ def train(workspace: Workspace, source: Source, target: str, options: Options) -
     codings = _usable(workspace, codings, options)
     rules = rules_for(options, classes.rows, sum(classes.weights))
     root = Grower(workspace, dataset, classes, codings, rules).grow()
-    _prune(root, dataset, classes, rules)
+    _prune(root, dataset, classes, codings, rules)
     nodes = tabulate(workspace, root, codings, classes, rules, options.base)
     if root.split:
         _warn_of_leak(workspace, dataset, attributes, nodes[0], bins)
+    elif rules.prune and rules.max_depth != 0 and len(root.counts) > 1:
+        workspace.notice(
+            "No split stands out from chance, so the tree is a single leaf. "
+            "To see the best guesses anyway, set prune=False (--no-prune)."
+        )
     model = _model(dataset, classes, codings, rules, options, len(nodes))
     if options.holdout:
         rows = replace(source, title="The holdout", relation=held_out)
@@ -100,10 +106,13 @@ def _usable(workspace: Workspace, codings: Sequence[Coding], options: Options) -
     return [coding for coding in codings if coding.attribute.name not in large]
 
 
-def _prune(root: Bud, dataset: Dataset, classes: Classes, rules: Rules) -> None:
+def _prune(
+    root: Bud, dataset: Dataset, classes: Classes, codings: Sequence[Coding], rules: Rules
+) -> None:
     if rules.groups:
         if rules.prune:
-            prune_by_evidence(root, len(classes.labels), dataset.weight_scale)
+            by_index = {coding.attribute.index: coding for coding in codings}
+            prune_by_evidence(root, by_index, len(classes.labels), dataset.weight_scale)
         return
     if rules.prune or rules.needs_gain:
         collapse(root)
