@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -173,9 +173,11 @@ def _add_children(bud: Bud, branch_counts: Iterable[Row], rules: Rules) -> None:
         children[branch].add(class_, weight)
         if code is not None:
             children[branch].codes.add(code)
-    if not math.isclose(
-        sum(child.weight for child in children.values()), bud.weight, rel_tol=1e-8, abs_tol=1e-7
-    ):
+    unexplained = defaultdict(float, bud.counts)
+    for child in children.values():
+        for class_, weight in child.counts.items():
+            unexplained[class_] -= weight
+    if max(map(abs, unexplained.values())) > max(1e-8 * bud.weight, 1e-7):
         raise SqlgainError(
             "The source changed while the tree grew, so its counts do not add up. "
             "Run it again, or grow the tree on a copy."

@@ -49,7 +49,9 @@ def matching_column(source: Source, grown: Column) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
     column = source.column(grown.name)
     if _comparable(column.type) == _comparable(grown.type):
-        return replace(column, type=grown.type) if family(grown.type) == "text" else column
+        # An enum is already read as plain text, whatever its collation.
+        is_text = family(grown.type) == "text" and column.type != "enum"
+        return replace(column, type=grown.type) if is_text else column
     if _comparable(column.type) == _comparable(grown.stored_type):
         return replace(column, type=grown.type)
     raise SqlgainError(

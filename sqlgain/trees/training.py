@@ -22,6 +22,7 @@ from sqlgain.source.dataset import (
     snapshot,
 )
 from sqlgain.source.sources import Source
+from sqlgain.text import without_secrets
 from sqlgain.trees.buds import Bud
 from sqlgain.trees.evaluation import evaluate
 from sqlgain.trees.evidence import prune_by_evidence
@@ -148,7 +149,7 @@ def _model(
         "min_leaf": float(f"{rules.min_leaf:.9g}"),
         **{name: getattr(options, name) for name in ("base", "bins", "target_bins", "holdout")},
         "weight": dataset.weight.name if dataset.weight else None,
-        "where": options.where,
+        "where": options.where and without_secrets(options.where),
     }
     attributes = (coding.attribute for coding in codings)
     return Model(
