@@ -53,6 +53,23 @@
     {{ return({'columns': rows, 'computed': rows[0].computed} if rows else none) }}
 {% endmacro %}
 
+{# The few rows of `query`, whose columns have these `types`. PostgreSQL compiles a costly plan to
+   machine code, which for a ranking takes far longer than running it, and a view cannot turn that
+   off. The planner puts no cost on a correlated subquery in a VALUES list, so the query goes there. #}
+{% macro postgres_without_jit(query, types) %}
+    {% set columns = [] %}
+    {% for name, type in types.items() %}
+        {% do columns.append(sqlgain.quoted(name) ~ ' ' ~ sqlgain.engine_type(type)) %}
+    {% endfor %}
+    select unpacked.*
+    from
+        generate_series(1, 1) as sqlgain_once,
+        lateral (
+            values ((select array_agg(packed) from ({{ query }}) as packed where sqlgain_once = 1)), (null)
+        ) as uncosted (records),
+        unnest(records) as unpacked ({{ columns | join(', ') }})
+{% endmacro %}
+
 {# Whether the SQL is about to be run, and not only compiled. #}
 {% macro is_building() %}
     {{ return(flags.WHICH not in ['compile', 'generate']) }}

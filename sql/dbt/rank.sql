@@ -12,7 +12,11 @@
     }, kwargs) -%}
     {%- set source = sqlgain.opened(options, 'source', where) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
-    select * from ({{ sqlgain.ranking_statement(source, options) }}) as ranking
+    {%- set ranking = sqlgain.ranking_statement(source, options) -%}
+    {%- if adapter.type() == 'postgres' and not sqlgain.runs_once() -%}
+        {%- set ranking = sqlgain.postgres_without_jit(ranking, sqlgain.ranking_types(by is not none)) -%}
+    {%- endif -%}
+    select * from ({{ ranking }}) as ranking
     order by {% if by is not none %}{{ sqlgain.dialect().sorted_text.format('segment') }} nulls last, {% endif %}{{ sqlgain.quoted('rank') }}
 {% endmacro %}
 
@@ -72,4 +76,14 @@
     {% endif %}
     {% do steps.append(['sqlgain_branches', sqlgain.branch_counts(dataset, attributes)]) %}
     {{ return(sqlgain.with_steps(steps, sqlgain.ranking(dataset, attributes, options.base, options.order))) }}
+{% endmacro %}
+
+{# The ranking table's columns and their types. #}
+{% macro ranking_types(segmented) %}
+    {{ return(dict({'segment': 'text'} if segmented else {}, **{
+        'rank': 'integer', 'attribute': 'text', 'kind': 'text', 'gain': 'double', 'adjusted_gain': 'double',
+        'explained': 'double', 'conditional_entropy': 'double', 'split_info': 'double', 'gain_ratio': 'double',
+        'symmetric_uncertainty': 'double', 'gini_gain': 'double', 'distinct_values': 'bigint',
+        'missing_share': 'double', 'cuts': 'text', 'note': 'text',
+    })) }}
 {% endmacro %}

@@ -32,7 +32,8 @@
 {% macro scoring_type(column, grown) %}
     {% set comparable = sqlgain.comparable(column.type) %}
     {% if comparable == sqlgain.comparable(grown.type) %}
-        {{ return(grown.type if comparable == 'text' else column.type) }}
+        {# An enum is already read as plain text, whatever its collation. #}
+        {{ return(grown.type if comparable == 'text' and column.type != 'enum' else column.type) }}
     {% endif %}
     {{ return(grown.type if comparable == sqlgain.comparable(grown.stored_type) else none) }}
 {% endmacro %}

@@ -1,0 +1,111 @@
+"""The dbt `rank` model against Python's `rank`, on the standard tables in a DuckDB file.
+
+    python -m benchmarks.dbt_rank [--rows 5000000] [--runs 3] [--db FILE]
+
+A model's time is what dbt reports for it: compiling its macros and building its table, without
+dbt's own start-up. A view's time is that of reading it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+
+import sqlgain
+from benchmarks.tables import standard
+
+KINDS = ("mixed", "nominal")
+PACKAGE = Path(__file__).resolve().parents[1] / "sql"
+
+
+def write_project(folder: Path, database: Path) -> None:
+    output = {"type": "duckdb", "path": str(database), "threads": 1}
+    tables = [{"name": kind} for kind in KINDS]
+    settings = {
+        "dbt_project.yml": {"name": "benchmark", "profile": "benchmark"},
+        "profiles.yml": {"benchmark": {"target": "file", "outputs": {"file": output}}},
+        "packages.yml": {"packages": [{"local": str(PACKAGE)}]},
+        "models/sources.yml": {"sources": [{"name": "main", "tables": tables}]},
+    }
+    (folder / "models").mkdir()
+    for name, content in settings.items():
+        (folder / name).write_text(json.dumps(content))
+    for kind in KINDS:
+        for materialized in ("table", "view"):
+            (folder / "models" / f"{kind}_{materialized}.sql").write_text(
+                f"{{{{ config(materialized='{materialized}') }}}}"
+                f"{{{{ sqlgain.rank(source('main', '{kind}'), target='y') }}}}"
+            )
+
+
+def dbt(folder: Path, *arguments: str) -> None:
+    offline = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_VERSION_CHECK": "false"}
+    subprocess.run(
+        [Path(sys.executable).with_name("dbt"), *arguments, "--quiet"],
+        cwd=folder,
+        env={**os.environ, **offline, "DBT_PROFILES_DIR": str(folder)},
+        check=True,
+    )
+
+
+def model_seconds(folder: Path, name: str) -> float:
+    dbt(folder, "run", "--select", name)
+    (result,) = json.loads((folder / "target" / "run_results.json").read_text())["results"]
+    return float(result["execution_time"])
+
+
+def seconds(database: Path, job: Callable[[duckdb.DuckDBPyConnection], object]) -> float:
+    """On a new connection, as dbt's is, so that neither finds the table in DuckDB's memory."""
+    with duckdb.connect(database, read_only=True) as con:
+        start = time.perf_counter()
+        job(con)
+        return time.perf_counter() - start
+
+
+def measure(folder: Path, database: Path, kind: str) -> tuple[float, float, float]:
+    return (
+        seconds(database, lambda con: sqlgain.rank(kind, "y", db=con)),
+        model_seconds(folder, f"{kind}_table"),
+        seconds(database, lambda con: con.execute(f"from {kind}_view").fetchall()),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--db", help="a file that has the tables mixed and nominal; it is copied")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        database = folder / "standard.duckdb"
+        if arguments.db:
+            shutil.copy(arguments.db, database)
+        else:
+            with duckdb.connect(database) as con:
+                for kind in KINDS:
+                    con.execute(f"create table {kind} as {standard(kind, arguments.rows)}")
+        write_project(folder, database)
+        dbt(folder, "deps")
+        dbt(folder, "run", "--select", "config.materialized:view")
+        print("| Table | Python | dbt table | dbt view |\n|---|---|---|---|")
+        for kind in KINDS:
+            runs = [measure(folder, database, kind) for _ in range(arguments.runs)]
+            python, *models = map(statistics.median, zip(*runs, strict=True))
+            cells = " | ".join(f"{taken:.2f} s ({taken / python:.1f}x)" for taken in models)
+            print(f"| {kind} | {python:.2f} s | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+{{ sqlgain.entropy(ref('customers'), target='status') }}

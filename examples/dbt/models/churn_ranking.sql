@@ -1,0 +1,1 @@
+{{ sqlgain.rank(ref('customers'), target='status') }}

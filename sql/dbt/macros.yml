@@ -1,0 +1,145 @@
+macros:
+  - name: rank
+    description: >
+      A whole model with one row per column of `source`, from the one that tells most about
+      `target` to the least.
+    arguments:
+      - &source
+        name: source
+        type: relation
+        description: "A ref() or source(): a table or a view."
+      - &target
+        name: target
+        type: string
+        description: "The column to explain. Rows with no target are skipped."
+      - &columns
+        name: columns
+        type: list[string]
+        description: "The columns to score. Default: all but the target."
+      - &exclude
+        name: exclude
+        type: list[string]
+        description: "Columns to leave out."
+      - &nominal
+        name: nominal
+        type: list[string]
+        description: "Columns whose values are labels, even if they are numbers or dates."
+      - &numeric
+        name: numeric
+        type: list[string]
+        description: "Columns to read as numbers, even if they are text, booleans or flags."
+      - &where
+        name: where
+        type: string
+        description: "A SQL condition that chooses the rows."
+      - &weight
+        name: weight
+        type: string
+        description: "A column of row weights. A row of weight 3 is three rows."
+      - &base
+        name: base
+        type: float
+        description: "The base of the logarithm. Default: 2, for bits."
+      - &bins
+        name: bins
+        type: integer
+        description: "Bins per numeric column above 100,000 rows; 0 is exact at any size. Default: 256."
+      - &target_bins
+        name: target_bins
+        type: integer
+        description: "Cut a numeric target into this many classes of similar weight."
+      - name: order
+        type: string
+        description: "The score that sets the rank. Default: adjusted_gain."
+      - &by
+        name: by
+        type: string
+        description: "A column. Each of its values gets a ranking of its own."
+
+  - name: entropy
+    description: >
+      A whole model with one row: the `entropy` of the column `target`.
+    arguments:
+      - *source
+      - *target
+      - *nominal
+      - *where
+      - *weight
+      - *base
+      - *target_bins
+
+  - name: predict
+    description: >
+      A whole model: the rows of `source`, with the `prediction`, `confidence` and `node_id` that
+      `tree` gives them.
+    arguments:
+      - *source
+      - name: tree
+        type: relation
+        description: "A ref() or source() for a tree table that sqlgain grew."
+      - *where
+      - name: probabilities
+        type: bool
+        description: "Add a probability_CLASS column for each class. Default: false."
+      - name: prefix
+        type: string
+        description: "Text to put before the names of the added columns."
+
+  - name: test_no_leak
+    description: >
+      Fails for each column that gives `target` away: one that the ranking notes as a
+      `possible leak`.
+    arguments:
+      - &model
+        name: model
+        type: relation
+        description: "The tested model, seed or source. dbt supplies it."
+      - *target
+      - &column_name
+        name: column_name
+        type: string
+        description: "The tested column. dbt supplies it for a test that is listed under a column."
+      - *columns
+      - *exclude
+      - *nominal
+      - *numeric
+      - *weight
+      - *bins
+      - *target_bins
+      - *by
+
+  - name: test_gain_at_least
+    description: >
+      Fails when the column's information gain about `target` is below `floor`.
+    arguments:
+      - *model
+      - *column_name
+      - *target
+      - name: floor
+        type: float
+        description: "The lowest score that passes."
+      - name: score
+        type: string
+        description: "The score to compare, such as adjusted_gain or gain_ratio. Default: gain."
+      - *nominal
+      - *numeric
+      - *weight
+      - *base
+      - *bins
+      - *target_bins
+      - *by
+
+  - name: test_entropy_between
+    description: >
+      Fails when the column's entropy is outside the range. NULL counts as one more value.
+    arguments:
+      - *model
+      - *column_name
+      - name: min_value
+        type: float
+        description: "The lowest entropy that passes."
+      - name: max_value
+        type: float
+        description: "The highest entropy that passes."
+      - *weight
+      - *base
