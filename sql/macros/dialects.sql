@@ -1,7 +1,8 @@
-{# Everything that differs between engines. Fragments are `str.format` patterns. #}
+{# Everything that differs between engines. Fragments are `str.format` patterns.
+   docs/adding-an-engine.md explains each entry. #}
 
 {% macro dialect_names() %}
-    {{ return(['duckdb', 'postgres']) }}
+    {{ return(['duckdb', 'postgres', 'sqlite', 'spark', 'trino']) }}
 {% endmacro %}
 
 {% macro dialect_named(name) %}
@@ -18,8 +19,13 @@
         'casts': {},
         'nan_families': ['float'],
         'not_nan': "nullif({0}, cast('NaN' as {1}))",
+        'read_as': {},
         'as_text': {},
+        'from_text': {},
+        'stand_ins': {},
+        'digits': '{0!r}',
         'seconds': {},
+        'floor': 'floor({0})',
         'least': 'least',
         'greatest': 'greatest',
         'bit_and': '({0} & {1})',
@@ -30,12 +36,16 @@
         'join_text': "string_agg({0}, ', ' order by {1})",
         'sorted_text': '{0}',
         'unnest_json': none,
+        'json_table': none,
+        'json_lookup': none,
         'values': 'select * from (values {0}) as constants ({1})',
         'materialized': '',
         'inlined': '',
         'recursion': false,
         'columns_per_scan': 200,
         'bins_by_join': false,
+        'scores_by_join': false,
+        'ordered_rows': false,
     }) }}
 {% endmacro %}
 
@@ -51,7 +61,7 @@
             'timestamp_ms': 'timestamp',
             'timestamp with time zone': 'timestamptz',
         },
-        'casts': {'text': 'varchar', 'enum': 'varchar'},
+        'casts': {'text': 'varchar', 'enum': 'varchar', 'decimal': 'double'},
         'seconds': {
             'date': seconds,
             'timestamp': seconds,
@@ -59,6 +69,11 @@
             'timestamptz': seconds,
             'time': 'epoch({0})',
             'interval': 'epoch({0})',
+        },
+        'read_as': {'enum': '{0} collate "C"'},
+        'as_text': {
+            'enum': '(cast({0} as varchar) collate "C")',
+            'timestamptz': "(cast(timezone('UTC', {0}) as varchar) || if(isfinite({0}), '+00', ''))",
         },
         'one_of': 'list_contains([{1}], {0})',
         'place_in': 'list_position([{1}], {0})',
@@ -69,6 +84,8 @@
         'recursion': true,
         'columns_per_scan': 1,
         'bins_by_join': true,
+        'scores_by_join': true,
+        'ordered_rows': true,
     }) }}
 {% endmacro %}
 
@@ -78,6 +95,8 @@
         'type_aliases': {
             'character varying': 'text',
             'character': 'enum',
+            'citext': 'enum',
+            'name': 'enum',
             'double precision': 'double',
             'numeric': 'decimal',
             'timestamp without time zone': 'timestamp',
@@ -97,6 +116,12 @@
             'timestamp_ns': 'timestamp',
         },
         'nan_families': ['float', 'decimal'],
+        'read_as': {'enum': '{0} collate "C"'},
+        'as_text': {
+            'decimal': 'cast(trim_scale({0}) as text)',
+            'timestamptz': "(cast(timezone('UTC', {0}) as text) || case when isfinite({0}) then '+00' else '' end)",
+        },
+        'shift_right': '({0} >> cast({1} as integer))',
         'seconds': {
             'date': seconds,
             'timestamp': seconds,
@@ -110,5 +135,128 @@
         'inlined': 'not materialized',
         'recursion': true,
         'columns_per_scan': 1,
+    }) }}
+{% endmacro %}
+
+{# What a run on PostgreSQL needs: values as text in one lossless spelling, and plans that suit long statements
+   over intermediate results, for which the planner has no statistics. #}
+{% macro postgres_settings() %}
+    {{ return({
+        'standard_conforming_strings': 'on',
+        'DateStyle': 'ISO',
+        'IntervalStyle': 'postgres',
+        'extra_float_digits': '3',
+        'jit': 'off',
+        'enable_nestloop': 'off',
+    }) }}
+{% endmacro %}
+
+{# SQLite has four types. Booleans are integers, and dates and times are ISO 8601 text, which is
+   read in one spelling so that it sorts. A name in double quotes would be a string if mistyped.
+   Its shortest digits do not always convert exactly, so doubles travel with 17. SQLAlchemy replaces
+   its `floor` with a slow one that fails on NULL. #}
+{% macro sqlite_dialect() %}
+    {% set timestamp = "case when substr({0}, 20) glob '.*' and substr({0}, 21) not glob '*[^0-9]*'"
+        ~ " then replace(rtrim(rtrim({0}, '0'), '.'), 'T', ' ')"
+        ~ " else rtrim(rtrim(strftime('%Y-%m-%d %H:%M:%f', {0}), '0'), '.') end" %}
+    {% set time = "case when {0} glob '*.*' then rtrim(rtrim({0}, '0'), '.') else time({0}) end" %}
+    {% set seconds = "(strftime('%s', substr({0}, 1, 19)) + cast(substr({0}, 20) as real))" %}
+    {% set float_text = "case when {0} is not null then printf('%!.17g', {0}) end" %}
+    {% set float = "cast(replace({0}, 'inf', '9e999') as real)" %}
+    {{ return({
+        'quote': '`',
+        'text_escapes': [["'", "''"], ['\x00', "' || char(0) || '"]],
+        'casts': {
+            'enum': 'text', 'uuid': 'text', 'boolean': 'integer', 'double': 'real', 'decimal': 'real',
+            'date': 'text', 'time': 'text', 'interval': 'text',
+            'timestamp': 'text', 'timestamp_ns': 'text', 'timestamptz': 'text',
+        },
+        'nan_families': [],
+        'read_as': {
+            'text': '{0} collate binary', 'enum': '{0} collate binary',
+            'time': time, 'timestamp': timestamp, 'timestamp_ns': timestamp, 'timestamptz': timestamp,
+        },
+        'as_text': {
+            'boolean': "case {0} when 1 then 'true' when 0 then 'false' end",
+            'real': float_text, 'double': float_text,
+        },
+        'from_text': {
+            'boolean': "({0} = 'true')", 'real': float, 'double': float,
+            'timestamptz': timestamp.replace('{0}', "({0} || case when {0} glob '*[+-][0-9][0-9]' then ':00' else '' end)"),
+        },
+        'stand_ins': {'boolean': 'integer', 'temporal': 'text'},
+        'digits': '{0:.17g}',
+        'seconds': {
+            'date': seconds, 'timestamp': seconds,
+            'time': "(strftime('%s', '1970-01-01 ' || substr({0}, 1, 8)) + cast(substr({0}, 9) as real))",
+        },
+        'floor': '-ceil(-({0}))',
+        'least': 'min',
+        'greatest': 'max',
+        'place_in': none,
+        'join_text': "group_concat({0}, ', ')",
+        'values': 'values {0}',
+        'materialized': 'materialized',
+        'inlined': 'not materialized',
+        'columns_per_scan': 1,
+        'bins_by_join': true,
+    }) }}
+{% endmacro %}
+
+{# Spark expands ${...} even in a literal. Its `timestamp` is an instant. #}
+{% macro spark_dialect() %}
+    {% set seconds = "(timestampdiff(microsecond, timestamp_ntz '1970-01-01', cast({0} as timestamp_ntz)) / 1e6)" %}
+    {{ return({
+        'quote': '`',
+        'text_escapes': [['\\', '\\\\'], ["'", "\\'"], ['${', '$\\{']],
+        'type_aliases': {
+            'string': 'text', 'varchar': 'text', 'char': 'text', 'int': 'integer', 'float': 'real',
+            'timestamp': 'timestamptz', 'timestamp_ntz': 'timestamp',
+        },
+        'casts': {
+            'text': 'string', 'enum': 'string', 'uuid': 'string', 'real': 'float', 'decimal': 'double',
+            'utinyint': 'smallint', 'usmallint': 'integer', 'uinteger': 'bigint',
+            'ubigint': 'decimal(20, 0)', 'hugeint': 'decimal(38, 0)', 'uhugeint': 'decimal(38, 0)',
+            'timestamp': 'timestamp_ntz', 'timestamp_ns': 'timestamp_ntz', 'timestamptz': 'timestamp_ltz',
+        },
+        'not_nan': 'nanvl({0}, cast(null as {1}))',
+        'as_text': {'timestamptz': "(cast(timestampadd(microsecond, unix_micros({0}), timestamp_ntz '1970-01-01') as string) || '+00')"},
+        'seconds': {'date': seconds, 'timestamp': seconds, 'timestamptz': 'cast({0} as double)'},
+        'place_in': 'array_position(array({1}), {0})',
+        'element': 'element_at(array({1}), {0})',
+        'join_text': "listagg({0}, ', ') within group (order by {1})",
+        'bins_by_join': true,
+    }) }}
+{% endmacro %}
+
+{% macro trino_dialect() %}
+    {% set seconds = "to_unixtime(with_timezone(cast({0} as timestamp(6)), 'UTC'))" %}
+    {{ return({
+        'type_aliases': {'varchar': 'text', 'char': 'enum', 'timestamp with time zone': 'timestamptz'},
+        'casts': {
+            'text': 'varchar', 'enum': 'varchar', 'decimal': 'double',
+            'utinyint': 'smallint', 'usmallint': 'integer', 'uinteger': 'bigint',
+            'ubigint': 'decimal(20, 0)', 'hugeint': 'decimal(38, 0)', 'uhugeint': 'decimal(38, 0)',
+            'time': 'time(6)', 'timestamp': 'timestamp(6)', 'timestamp_ns': 'timestamp(9)',
+            'timestamptz': 'timestamp(6) with time zone',
+        },
+        'not_nan': 'if(not is_nan({0}), {0})',
+        'as_text': {
+            'timestamptz': "(cast(cast(at_timezone({0}, 'UTC') as timestamp(6)) as varchar) || '+00')",
+        },
+        'from_text': {
+            'real': "cast(replace({0}, 'inf', 'Infinity') as real)",
+            'double': "cast(replace({0}, 'inf', 'Infinity') as double)",
+        },
+        'seconds': {
+            'date': seconds, 'timestamp': seconds, 'timestamp_ns': seconds, 'timestamptz': 'to_unixtime({0})',
+            'time': "(date_diff('millisecond', time '00:00:00', {0}) / 1e3)",
+        },
+        'bit_and': 'bitwise_and({0}, {1})',
+        'shift_right': 'bitwise_right_shift({0}, cast({1} as integer))',
+        'json_table': "unnest(cast(json '{0}' as array(row({1}))))",
+        'json_lookup': "unnest(element_at(cast(json '{0}' as map(bigint, array(row({1})))), {2}))",
+        'join_text': "array_join(array_agg({0} order by {1}), ', ')",
+        'bins_by_join': true,
     }) }}
 {% endmacro %}

@@ -15,7 +15,10 @@
 
 {# A float, with the exponent that keeps engines from reading it as a decimal. #}
 {% macro number(value) %}
-    {% set digits = value | float | string %}
+    {% set digits = sqlgain.dialect().digits.format(value | float) %}
+    {% if 'inf' in digits %}
+        {{ return(sqlgain.from_text(sqlgain.text(digits), 'double')) }}
+    {% endif %}
     {{ return(digits if 'e' in digits else digits ~ 'e0') }}
 {% endmacro %}
 
@@ -31,8 +34,12 @@
         {{ return(value) }}
     {% elif is_number and type == 'double' %}
         {{ return(sqlgain.number(value)) }}
+    {% elif is_number and type == 'real' and sqlgain.engine_type('real') == sqlgain.engine_type('double') %}
+        {# The engine has only doubles, so the value is rounded to a real's 24 bits here. #}
+        {% set spread = value | float * (2 ** 29 + 1) %}
+        {{ return(sqlgain.number(spread - (spread - value | float))) }}
     {% endif %}
-    {{ return(sqlgain.cast_to(sqlgain.text(value), type)) }}
+    {{ return(sqlgain.from_text(sqlgain.text(value), type)) }}
 {% endmacro %}
 
 {% macro literals(values, type) %}
@@ -65,6 +72,9 @@
                 rows | map(attribute=loop.index0) | list | tojson, sqlgain.engine_type(type)
             ) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
+    {% elif dialect.json_table and rows | length > 1 %}
+        select * from {{ dialect.json_table.format(rows | list | tojson, sqlgain.json_fields(columns)) }}
+            as given ({{ sqlgain.quoted_list(columns) }})
     {% else %}
         {% set types = columns.values() | list %}
         {% set tuples -%}
@@ -81,6 +91,30 @@
         {%- endfor %}
         from ({{ dialect['values'].format(tuples, names) }}) as given
         {{ '' if rows else 'where 1 = 0' }}
+    {% endif %}
+{% endmacro %}
+
+{% macro json_fields(columns) -%}
+    {% for type in columns.values() %}field{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+{%- endmacro %}
+
+{% macro quoted_list(names) -%}
+    {% for name in names %}{{ sqlgain.quoted(name) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+{%- endmacro %}
+
+{# The inner join to those of `rows` whose first column, a whole number, equals `key`. Where every
+   join is a stage of the query, and stages are limited, the rows are looked up in a map. #}
+{% macro lookup(alias, columns, rows, key) %}
+    {% set pattern = sqlgain.dialect().json_lookup %}
+    {% if pattern %}
+        {% set by_key = {} %}
+        {% for row in rows %}
+            {% do by_key.setdefault(row[0], []).append(row) %}
+        {% endfor %}
+        cross join {{ pattern.format(by_key | tojson, sqlgain.json_fields(columns), key) }}
+            as {{ alias }} ({{ sqlgain.quoted_list(columns) }})
+    {% else %}
+        join ({{ sqlgain.constants(columns, rows) }}) as {{ alias }} on {{ columns | first }} = {{ key }}
     {% endif %}
 {% endmacro %}
 

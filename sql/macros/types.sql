@@ -32,11 +32,10 @@
 {% macro engine_type(type) %}
     {% set name, _, size = type.rstrip(')').partition('(') %}
     {% set name = name if sqlgain.family(name) else 'text' %}
-    {% set casts = sqlgain.dialect().casts %}
-    {% if size and name not in casts %}
-        {{ return(name ~ '(' ~ size.split(',') | map('int') | join(', ') ~ ')') }}
+    {% if size and name == 'decimal' %}
+        {{ return('decimal(' ~ size.split(',') | map('int') | join(', ') ~ ')') }}
     {% endif %}
-    {{ return(casts.get(name, name)) }}
+    {{ return(sqlgain.dialect().casts.get(name, name)) }}
 {% endmacro %}
 
 {% macro cast_to(expression, type) -%}
@@ -49,11 +48,17 @@
 
 {# Text that loses nothing of the value. Adding zero turns -0.0 into the 0.0 that it equals. #}
 {% macro as_text(expression, type) %}
-    {% set pattern = sqlgain.dialect().as_text.get(type.partition('(')[0]) %}
+    {% set pattern = sqlgain.dialect().as_text.get(type) %}
     {% if sqlgain.family(type) == 'float' %}
         {% set expression = expression ~ ' + ' ~ sqlgain.cast_to(0, type) %}
     {% endif %}
     {{ return(pattern.format(expression) if pattern else sqlgain.cast_to(expression, 'text')) }}
+{% endmacro %}
+
+{# The value of `type` that `as_text` wrote, on this engine or another. #}
+{% macro from_text(expression, type) %}
+    {% set pattern = sqlgain.dialect().from_text.get(type) %}
+    {{ return(pattern.format(expression) if pattern else sqlgain.cast_to(expression, type)) }}
 {% endmacro %}
 
 {# A double that never falls as the value rises. Distinct values may share one. #}
@@ -68,9 +73,9 @@
     {% if column.type == 'other' %}
         {{ return(sqlgain.cast_to('null', 'text')) }}
     {% elif column.type != column.stored_type or column.type == 'enum' %}
-        {{ return(sqlgain.cast_to(name, column.type)) }}
+        {% set name = sqlgain.cast_to(name, column.type) %}
     {% endif %}
-    {{ return(name) }}
+    {{ return(sqlgain.dialect().read_as.get(column.type, '{0}').format(name)) }}
 {% endmacro %}
 
 {# A column's value, NULL where it is missing. #}

@@ -5,14 +5,18 @@ from __future__ import annotations
 import logging
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from sqlgain.errors import SqlgainError
 from sqlgain.templates import macros
+from sqlgain.text import without_secrets
 
 Row = tuple[Any, ...]
+
+BATCH_ROWS = 50_000
 
 SQL_LOG = logging.getLogger("sqlgain.sql")
 PROGRESS_LOG = logging.getLogger("sqlgain.progress")
@@ -31,6 +35,26 @@ def working_name() -> str:
     return f"sqlgain_{secrets.token_hex(8)}"
 
 
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def with_secrets_hidden(message: str, secrets_: Iterable[str | None]) -> str:
+    for secret in filter(None, secrets_):
+        message = message.replace(secret, "***")
+    return message
+
+
+def missing_driver(title: str, extra: str) -> SqlgainError:
+    return SqlgainError(
+        f"The driver for {title} is not installed. Run: pip install 'sqlgain[{extra}]'"
+    )
+
+
+def lost_connection(title: str, cause: str) -> str:
+    return f"No connection to {title}: {cause.rstrip('.')}. Check the server, and run it again."
+
+
 class Engine(ABC):
     """One open database. `sql` spells statements in its dialect."""
 
@@ -40,25 +64,37 @@ class Engine(ABC):
     def __init__(self, dialect: str) -> None:
         self.sql = macros(dialect)
 
-    def stream(self, sql: str, doing: str | None = None) -> Generator[Sequence[Row], None, None]:
-        """Run one statement, and yield its rows in batches. Every statement passes through here."""
+    def run(self, sql: str, doing: str | None = None) -> list[Row]:
+        with self._statement(sql, doing):
+            return [row for batch in self._execute(sql) for row in batch]
+
+    def stream(self, sql: str) -> Generator[Sequence[Row], None, None]:
+        """The rows of a query that may be too many to hold, in batches."""
+        with self._statement(sql):
+            yield from self._execute_lazily(sql)
+
+    @contextmanager
+    def _statement(self, sql: str, doing: str | None = None) -> Iterator[None]:
+        """Logs a statement and explains its failure. Every statement runs inside this."""
         if doing:
             PROGRESS_LOG.info(doing)
         if SQL_LOG.isEnabledFor(logging.DEBUG):
-            SQL_LOG.debug("\n".join(line for line in sql.splitlines() if line.strip()))
+            lines = without_secrets(sql).splitlines()
+            SQL_LOG.debug("\n".join(line for line in lines if line.strip()))
         try:
-            yield from self._execute(sql)
+            yield
         except self.driver_errors as error:
-            raise SqlgainError(self._explain(error), sql=sql) from error
-
-    def run(self, sql: str, doing: str | None = None) -> list[Row]:
-        return [row for batch in self.stream(sql, doing) for row in batch]
+            # A driver's error may quote a password from the statement.
+            raise SqlgainError(self._explain(error), sql=sql) from None
 
     def qualified(self, parts: Sequence[str]) -> str:
         return ".".join(self.sql.quoted(part) for part in parts)
 
     @abstractmethod
     def _execute(self, sql: str) -> Iterator[Sequence[Row]]: ...
+
+    def _execute_lazily(self, sql: str) -> Iterator[Sequence[Row]]:
+        return self._execute(sql)
 
     @abstractmethod
     def _explain(self, error: Exception) -> str:
@@ -76,6 +112,10 @@ class Engine(ABC):
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         """Store a query's rows until `drop_working`. Gives their relation, or None if it cannot."""
 
+    def as_constants(self, query: str, doing: str | None) -> str | None:
+        """A small summary's rows written out as a query, where that saves computing it again."""
+        return None
+
     @abstractmethod
     def drop_working(self, name: str) -> None:
         """Drop a working table, if it was made."""
@@ -83,6 +123,17 @@ class Engine(ABC):
     @abstractmethod
     def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
         """Store a query's rows as a lasting table, whole or not at all."""
+
+    def publish_rows(
+        self,
+        parts: Sequence[str],
+        columns: Mapping[str, str],
+        rows: Sequence[Row],
+        *,
+        replace: bool,
+    ) -> None:
+        """`publish` rows that Python holds."""
+        self.publish(parts, self.sql.constants(columns, rows), replace=replace)
 
     @abstractmethod
     def close(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 import duckdb
 
@@ -11,6 +12,9 @@ from sqlgain.engines.duck import DuckEngine, RelationEngine
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
 
+_URL = re.compile(r"\s*[\w+:-]{2,}://")
+_KEYWORD_STRING = re.compile(r"\b(password|pwd)\s*=", re.IGNORECASE)
+
 
 def is_duckdb_connection(db: object) -> bool:
     """Wrappers of a connection, such as dbt's, forward its methods but fail `isinstance`."""
@@ -18,17 +22,49 @@ def is_duckdb_connection(db: object) -> bool:
 
 
 def connect(db: object, source: object, options: Options) -> Engine:
-    writes = options.into is not None
     if db is None and isinstance(source, duckdb.DuckDBPyRelation):
         return RelationEngine(source)
-    if db is None or (isinstance(db, str) and db in ("", ":memory:")):
-        if writes:
-            raise SqlgainError(
-                f"{option('into')} needs a database to write to. Name one with {option('db')}."
-            )
-        return DuckEngine.open(None, writes=False)
-    if isinstance(db, str | os.PathLike):
-        return DuckEngine.open(os.path.expanduser(db), writes=writes)
+    if db is None or isinstance(db, str | os.PathLike):
+        return _open(os.fspath(db or ""), options)
     if is_duckdb_connection(db):
         return DuckEngine(db)
-    raise SqlgainError(f"db cannot be a {type(db).__name__}. Pass a DuckDB path or connection.")
+    # Each engine's module imports its driver, which is slow and may not be installed.
+    packages = {class_.__module__.partition(".")[0] for class_ in type(db).__mro__}
+    if "sqlalchemy" in packages and hasattr(db, "dialect"):
+        from sqlgain.engines.alchemy import borrow
+
+        return borrow(db, options)
+    if "pyspark" in packages and hasattr(db, "createDataFrame"):
+        from sqlgain.engines.spark import SparkEngine
+
+        return SparkEngine(db, options)
+    raise SqlgainError(
+        f"db cannot be a {type(db).__name__}. Pass a path, a URL, a DuckDB connection, "
+        "a SQLAlchemy engine or connection, or a SparkSession."
+    )
+
+
+def _open(location: str, options: Options) -> Engine:
+    if location.startswith("sc://"):
+        from sqlgain.engines.spark import SparkEngine
+
+        return SparkEngine.open(location, options)
+    if location.startswith("duckdb:///"):
+        location = location.removeprefix("duckdb:///")
+    elif _URL.match(location) or location.endswith((".sqlite", ".sqlite3")):
+        from sqlgain.engines.alchemy import open_url
+
+        return open_url(location if _URL.match(location) else f"sqlite:///{location}", options)
+    elif _KEYWORD_STRING.search(location):
+        raise SqlgainError(
+            f"{option('db')} cannot be a string of keywords. "
+            "Write it as a URL, such as postgresql://user@host/database."
+        )
+    writes = options.into is not None
+    if location not in ("", ":memory:"):
+        return DuckEngine.open(os.path.expanduser(location), writes=writes)
+    if writes:
+        raise SqlgainError(
+            f"{option('into')} needs a database to write to. Name one with {option('db')}."
+        )
+    return DuckEngine.open(None, writes=False)

@@ -42,18 +42,21 @@ class Workspace:
                 needed.append((name, sql))
         return str(self.sql.with_steps(needed[::-1], query, self._aliases))
 
-    def keep(self, query: str, doing: str | None = None) -> str:
-        """A relation with the rows of `query`, computed only once if the engine can store them."""
+    def keep(self, query: str, doing: str | None = None, *, summary: bool = False) -> str:
+        """A relation with the rows of `query`, computed only once if the engine can store them.
+        Only a `summary`, such as counts, may pass through Python to that end."""
         name = working_name()
         relation = self._store(name, query, doing)
         if relation is None:
-            self._steps[name] = query
+            self._steps[name] = self._settled(query, doing) if summary else query
         return relation or name
 
     def define(self, steps: Sequence[Sequence[str]], *, keep: bool, doing: str | None) -> None:
         """Make (name, query) steps readable by name. `keep` those that several statements read."""
         for name, query in steps:
             relation = self._store(working_name(), query, doing) if keep else None
+            if keep and not relation:
+                query = self._settled(query, doing)
             self._steps.pop(name, None)
             self._aliases.discard(name)
             self._steps[name] = self.sql.select_all(relation) if relation else query
@@ -73,6 +76,9 @@ class Workspace:
         with ExitStack() as stack:
             for name in self._tables:
                 stack.callback(self.engine.drop_working, name)
+
+    def _settled(self, query: str, doing: str | None) -> str:
+        return self.engine.as_constants(self.complete(query), doing) or query
 
     def _store(self, name: str, query: str, doing: str | None) -> str | None:
         # Owned before it is made, so that an interruption in between cannot leave it behind.

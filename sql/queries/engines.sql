@@ -1,0 +1,122 @@
+{# Statements that one engine or another needs besides the mathematics. #}
+
+{% macro rename_table(name, new_name) -%}
+    alter table {{ name }} rename to {{ new_name }}
+{%- endmacro %}
+
+{% macro insert_into(name, query) -%}
+    insert into {{ name }} {{ query }}
+{%- endmacro %}
+
+{# PostgreSQL #}
+
+{# One row: the server's version, whether the transaction may write, and whether the user may
+   make temporary tables. #}
+{% macro postgres_facts() -%}
+    select
+        cast(current_setting('server_version_num') as integer),
+        current_setting('transaction_read_only') = 'off',
+        has_database_privilege(current_database(), 'temporary')
+{%- endmacro %}
+
+{# One row: the values of `settings` before they are set until the end of the transaction. #}
+{% macro postgres_configure(settings) -%}
+    select
+        {%- for name in settings %} current_setting({{ sqlgain.text(name) }}),{% endfor %}
+        {%- for name, value in settings.items() %}
+        set_config({{ sqlgain.text(name) }}, {{ sqlgain.text(value) }}, true){{ ',' if not loop.last else '' }}
+        {%- endfor %}
+{%- endmacro %}
+
+{# One row per table or view under `qualifier`, or else on the search path. #}
+{% macro postgres_tables(qualifier) %}
+    select nspname, relname, relkind in ('v', 'm')
+    from pg_catalog.pg_class as class
+    join pg_catalog.pg_namespace as namespace on namespace.oid = relnamespace
+    where relkind in ('r', 'p', 'f', 'v', 'm')
+    {%- if qualifier %}
+        and {{ sqlgain.text(qualifier[-1]) }} in (nspname, lower(nspname), upper(nspname))
+        {%- if qualifier[:-1] %} and lower(current_database()) = lower({{ sqlgain.text(qualifier[0]) }}){% endif %}
+        and (nspname = {{ sqlgain.text(qualifier[-1]) }}
+            or not exists (select from pg_catalog.pg_namespace where nspname = {{ sqlgain.text(qualifier[-1]) }}))
+    {%- else %}
+        and pg_catalog.pg_table_is_visible(class.oid) and nspname <> 'pg_catalog'
+    {%- endif %}
+{% endmacro %}
+
+{# One row per type that `oids` number, with its name. #}
+{% macro postgres_types(oids) -%}
+    select oid, case when typtype = 'e' then 'enum' when typname = 'citext' then 'citext' else format_type(oid, null) end
+    from pg_catalog.pg_type
+    where oid in ({{ oids | join(', ') }})
+{%- endmacro %}
+
+{# Trino #}
+
+{# One row per table or view under `qualifier`, or else in the session's schema. #}
+{% macro trino_tables(qualifier) %}
+    select table_catalog, table_schema, table_name, table_type = 'VIEW'
+    from {% if qualifier[:-1] %}{{ sqlgain.quoted(qualifier[0]) }}.{% endif %}information_schema.tables
+    where table_schema = {{ sqlgain.text(qualifier[-1] | lower) if qualifier else 'current_schema' }}
+{% endmacro %}
+
+{# Spark #}
+
+{# Under these, literals and names are read as they are written. #}
+{% macro spark_settings() %}
+    {{ return({
+        'spark.sql.variable.substitute': 'false',
+        'spark.sql.parser.escapedStringLiterals': 'false',
+        'spark.sql.parser.quotedRegexColumnNames': 'false',
+    }) }}
+{% endmacro %}
+
+{% macro spark_listing(kind, namespace) -%}
+    show {{ kind }}{% if namespace %} in {{ namespace }}{% endif %}
+{%- endmacro %}
+
+{# One row: how many tasks the cluster runs at once. #}
+{% macro spark_parallelism() -%}
+    select max(spark_partition_id()) + 1 from range(10000)
+{%- endmacro %}
+
+{# SQLite #}
+
+{# One row per attached database, in the order that SQLite searches them. #}
+{% macro sqlite_schemas() -%}
+    select 'temp' union all select name from pragma_database_list where name <> 'temp'
+{%- endmacro %}
+
+{% macro sqlite_tables(schema) -%}
+    select name, type = 'view' from {{ sqlgain.quoted(schema) }}.sqlite_master
+    where type in ('table', 'view') and name not glob 'sqlite_*'
+{%- endmacro %}
+
+{% macro sqlite_view(name, relation) -%}
+    create temporary view {{ name }} as {{ sqlgain.select_all(relation) }}
+{%- endmacro %}
+
+{% macro sqlite_declared_types(name) -%}
+    select name, lower(type) from pragma_table_info({{ sqlgain.text(name) }})
+{%- endmacro %}
+
+{# One row: for each of `names`, the kinds of value that the column holds, joined by commas. #}
+{% macro sqlite_value_kinds(relation, names) %}
+    select
+        {%- for name in names %}
+        {%- set value = sqlgain.quoted(name) %}
+        group_concat(distinct case typeof({{ value }})
+            when 'null' then null
+            when 'integer' then case when {{ value }} in (0, 1) then 'boolean' else 'bigint' end
+            when 'real' then 'double'
+            when 'blob' then 'blob'
+            else case
+                when {{ value }} glob '[0-9][0-9]:[0-9][0-9]*' and {{ value }} not glob '*[^0-9:.]*' and time({{ value }}) is not null then 'time'
+                when {{ value }} not glob '[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]*' or date({{ value }}) is null then 'text'
+                when length({{ value }}) = 10 then 'date'
+                else 'timestamp'
+            end
+        end){{ ',' if not loop.last else '' }}
+        {%- endfor %}
+    from {{ relation }} as source
+{% endmacro %}

@@ -1,0 +1,129 @@
+"""From a SQLAlchemy URL, engine or connection to the engine for its database."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import sqlalchemy
+
+from sqlgain.engines.base import Engine, first_line, missing_driver, with_secrets_hidden
+from sqlgain.engines.driver import DriverEngine
+from sqlgain.engines.duck import DuckEngine
+from sqlgain.engines.postgres import PostgresEngine
+from sqlgain.engines.sqlite import SqliteEngine
+from sqlgain.engines.trino import TrinoEngine
+from sqlgain.errors import SqlgainError, listed, option
+from sqlgain.options import Options
+
+#: By SQLAlchemy's name for the database.
+_ENGINES: dict[str, type[DriverEngine]] = {
+    "postgresql": PostgresEngine,
+    "sqlite": SqliteEngine,
+    "trino": TrinoEngine,
+}
+
+
+def open_url(text: str, options: Options) -> Engine:
+    url = _parsed(text)
+    backend, _, driver = url.drivername.partition("+")
+    backend = "postgresql" if backend == "postgres" else backend
+    kind = _engine_class(backend, driver)
+    url = url.set(drivername=f"{backend}+{driver}" if driver else kind.scheme)
+    if kind is SqliteEngine:
+        url = _sqlite_file(url, writes=options.into is not None)
+    try:
+        pool = sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+    except (ImportError, sqlalchemy.exc.NoSuchModuleError) as error:
+        raise missing_driver(kind.title, kind.dialect) from error
+    except (sqlalchemy.exc.ArgumentError, ValueError) as error:
+        problem = _hiding(url, error)
+    else:
+        return borrow(pool, options)
+    raise SqlgainError(f"{option('db')} is not a URL for {kind.title}: {problem}")
+
+
+def borrow(db: Any, options: Options) -> Engine:
+    """An engine on the caller's connection, or on one from the caller's pool."""
+    name = db.dialect.name
+    kind = None if name == "duckdb" else _engine_class(name, db.dialect.driver)
+    with ExitStack() as cleanup:
+        if isinstance(db, sqlalchemy.Engine):
+            db = cleanup.enter_context(_connection(db))
+        elif not isinstance(db, sqlalchemy.Connection) or db.closed or db.invalidated:
+            raise SqlgainError("db must be an open connection that is not async. Pass its engine.")
+        if kind is None:
+            return _BorrowedDuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
+        engine = kind(db, options)
+        engine.cleanup.push(cleanup.pop_all())
+        cleanup.callback(engine.close)
+        engine.start()
+        cleanup.pop_all()
+        return engine
+
+
+class _BorrowedDuckEngine(DuckEngine):
+    def __init__(self, connection: Any, loan: ExitStack) -> None:
+        super().__init__(connection)
+        self._loan = loan
+
+    def close(self) -> None:
+        with self._loan:
+            super().close()
+
+
+def _engine_class(backend: str, driver: str) -> type[DriverEngine]:
+    if backend not in _ENGINES:
+        raise SqlgainError(
+            f'sqlgain is not tested on "{backend}", so it will not guess at its SQL. '
+            "It runs on DuckDB, PostgreSQL, SQLite, Spark and Trino."
+        )
+    kind = _ENGINES[backend]
+    if driver and driver not in kind.drivers:
+        raise SqlgainError(
+            f'sqlgain is not tested with the driver "{driver}". Use {listed(kind.drivers[:1])}.'
+        )
+    return kind
+
+
+def _parsed(text: str) -> sqlalchemy.URL:
+    """Errors here never quote the URL or chain to one that does, as it may hold a password."""
+    url = None
+    with suppress(sqlalchemy.exc.ArgumentError, ValueError):
+        url = sqlalchemy.make_url(text.strip())
+    # A bare @ in a password would put the rest of it in the host's or the database's name.
+    if url is None or (url.host and "@" in f"{url.host}{url.database}"):
+        raise SqlgainError(
+            f"{option('db')} is not a valid URL. Write it as engine://user:password@host:port/"
+            "database, with %40 for an @ in the password."
+        )
+    return url
+
+
+def _sqlite_file(url: sqlalchemy.URL, *, writes: bool) -> sqlalchemy.URL:
+    """The URL that opens an existing file, read-only unless the run `writes`."""
+    if "uri" in url.query:
+        return url
+    path = os.path.expanduser(url.database or "")
+    if not Path(path).is_file():
+        raise SqlgainError(f'There is no database file "{path}". Check {option("db")}.')
+    mode = {"mode": "rw" if writes else "ro", "uri": "true"}
+    return url.set(database=f"file:{quote(path)}").update_query_dict(mode)
+
+
+def _connection(pool: sqlalchemy.Engine) -> sqlalchemy.Connection:
+    try:
+        return pool.connect()
+    except sqlalchemy.exc.SQLAlchemyError as error:
+        problem = _hiding(pool.url, getattr(error, "orig", error))
+    # Raised out here, because the driver's error holds the connection's parameters.
+    raise SqlgainError(f"Cannot connect: {problem.rstrip('.')}. Check {option('db')}.")
+
+
+def _hiding(url: sqlalchemy.URL, error: BaseException) -> str:
+    return with_secrets_hidden(
+        first_line(error), [url.password, *url.normalized_query.get("password", ())]
+    )

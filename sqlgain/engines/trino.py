@@ -1,0 +1,127 @@
+"""Trino, which has no temporary tables and computes a CTE again wherever it is read."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from sqlgain.engines.base import BATCH_ROWS, Row, Table, first_line, lost_connection
+from sqlgain.engines.driver import DriverEngine
+from sqlgain.engines.lasting import Scratch, swap_in
+from sqlgain.errors import SqlgainError, option
+
+#: Trino takes statements of a million characters, and one may read several summaries.
+_LONGEST_CONSTANTS = 300_000
+_MOST_CONSTANT_ROWS = 20_000
+_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
+_HINTS = {
+    "QUERY_HAS_TOO_MANY_STAGES": f"Name a schema for working tables in {option('scratch_schema')}.",
+    "MISSING_CATALOG_NAME": "End the URL with /catalog/schema, or write catalog.schema.table.",
+    "MISSING_SCHEMA_NAME": "End the URL with /catalog/schema, or write catalog.schema.table.",
+}
+
+
+class TrinoEngine(DriverEngine):
+    title = "Trino"
+    dialect = "trino"
+    drivers = ("rest",)
+    scheme = "trino"
+
+    def start(self) -> None:
+        from trino.exceptions import HttpError
+
+        self.driver_errors += (HttpError,)
+        self._scratch = Scratch(self, self._scratch_schema)
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Any]:
+        cursor = self._driver.cursor()
+        try:
+            yield cursor
+        finally:
+            # Closing cancels a statement that is still running.
+            with suppress(*self.driver_errors):
+                cursor.close()
+
+    def _execute(self, sql: str) -> Iterator[Sequence[Row]]:
+        with self._cursor() as cursor:
+            cursor.execute(sql)
+            # A statement is finished only once its result has been read, even an empty one.
+            while batch := cursor.fetchmany(BATCH_ROWS):
+                yield [tuple(row) for row in batch]
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, OSError) or type(error).__name__ == "TrinoConnectionError":
+            return lost_connection(self.title, first_line(error))
+        message = str(getattr(error, "message", error)).partition("\n")[0].partition(" If the")[0]
+        hint = _HINTS.get(getattr(error, "error_name", ""), "")
+        return f"Trino failed: {message.rstrip('.')}. {hint}".rstrip()
+
+    def tables(self, qualifier: Sequence[str]) -> list[Table]:
+        try:
+            rows = self.run(self.sql.trino_tables(qualifier))
+        except SqlgainError as error:
+            if getattr(error.__context__, "error_name", None) == "CATALOG_NOT_FOUND":
+                return []
+            raise
+        return [Table(tuple(parts), is_view) for *parts, is_view in rows]
+
+    def describe(self, relation: str) -> list[tuple[str, str]]:
+        return [(name, _type(type_)) for name, type_, *_ in self._description(relation)]
+
+    def create_working(self, name: str, query: str, doing: str | None) -> str | None:
+        return self._scratch.create(name, query, doing)
+
+    def as_constants(self, query: str, doing: str | None) -> str | None:
+        sql = self.sql.select_all(self.sql.subquery(query), _MOST_CONSTANT_ROWS + 1)
+        with self._statement(sql, doing), self._cursor() as cursor:
+            # JSON has no infinity, but its text is cast to one.
+            rows = [[_INFINITIES.get(v, v) for v in row] for row in cursor.execute(sql).fetchall()]
+            columns = {
+                name: self.sql.portable_type(type_) for name, type_, *_ in cursor.description
+            }
+        if len(rows) > _MOST_CONSTANT_ROWS:
+            return None
+        constants = str(self.sql.constants(columns, rows))
+        return constants if len(constants) <= _LONGEST_CONSTANTS else None
+
+    def drop_working(self, name: str) -> None:
+        self._scratch.drop(name)
+
+    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
+        self._publish(parts, [query], replace=replace)
+
+    def publish_rows(
+        self,
+        parts: Sequence[str],
+        columns: Mapping[str, str],
+        rows: Sequence[Row],
+        *,
+        replace: bool,
+    ) -> None:
+        self._publish(parts, self._in_pieces(columns, rows), replace=replace)
+
+    def _in_pieces(self, columns: Mapping[str, str], rows: Sequence[Row]) -> list[str]:
+        query = self.sql.constants(columns, rows)
+        if len(query) <= _LONGEST_CONSTANTS or len(rows) == 1:
+            return [query]
+        half = len(rows) // 2
+        return self._in_pieces(columns, rows[:half]) + self._in_pieces(columns, rows[half:])
+
+    def _publish(self, parts: Sequence[str], queries: Sequence[str], *, replace: bool) -> None:
+        if replace and len(queries) == 1:
+            # Some connectors replace a table in one step. The others refuse before they write.
+            statement = self.sql.create_table(self.qualified(parts), queries[0], replace=True)
+            try:
+                self.run(statement, f"Writing {parts[-1]}")
+                return
+            except SqlgainError as error:
+                if getattr(error.__context__, "error_name", None) != "NOT_SUPPORTED":
+                    raise
+        swap_in(self, parts, queries, replace=replace)
+
+
+def _type(type_: str) -> str:
+    return "timestamp_ns" if type_ in ("timestamp(7)", "timestamp(8)", "timestamp(9)") else type_
