@@ -93,7 +93,8 @@ def choose_attributes(source: Source, dataset: Dataset, options: Options) -> lis
             f"{source.title} has {len(wanted):,} columns, and the limit is {limits.COLUMNS:,}. "
             f"Choose some with {option('columns')} or {option('exclude')}."
         )
-    chosen = [column for column in source.columns if column.name in wanted]
+    chosen = [source.column(column.name) for column in source.columns if column.name in wanted]
+    nominal |= source.categorical - numeric
     return [
         _attribute(column, index, column.name in nominal, column.name in numeric)
         for index, column in enumerate(chosen)

@@ -21,6 +21,15 @@ def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
     return {column.name: column for column in model.columns if column.name in tested}
 
 
+def expected_types(nodes: Sequence[Node], model: Model) -> dict[str, str]:
+    """The types to read a file's columns as, whatever its own cells would suggest."""
+    types = {
+        name: "boolean" if column.stored_type == "boolean" else column.type
+        for name, column in tested_columns(nodes, model).items()
+    }
+    return {**types, model.target: model.target_type}
+
+
 def outline(
     sql: Macros,
     nodes: Sequence[Node],
