@@ -42,3 +42,16 @@ def canonical(label: str, type_: str) -> str:
     if type_.startswith("time"):
         return re.sub(r"(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)", r"\1", label)
     return label
+
+
+def canonical_cuts(cuts: str, type_: str) -> str:
+    """A JSON array of cuts as every engine's results give it."""
+    if family(type_) == "temporal":
+        return canonical(cuts, type_)
+
+    def respelt(number: re.Match[str]) -> str:
+        # Beyond this, a cut of whole numbers or decimals is a value with more digits than a double.
+        is_double = family(type_) == "float" or abs(float(number[0])) < 9e15
+        return canonical(number[0], "double") if is_double else number[0]
+
+    return re.sub(r"[^][, ]+", respelt, cuts)
