@@ -10,13 +10,14 @@
     regexp_full_match({{ text }}, {{ sqlgain.text(pattern) }})
 {%- endmacro %}
 
-{# A cell without its padding and with composed accents; NULL if it is empty or one of `nulls`. #}
+{# A cell with no padding, plain spaces and composed accents; NULL if it is empty or one of `nulls`. #}
 {% macro cleaned(cell, nulls) %}
-    {% set text = 'nfc_normalize(trim(' ~ cell ~ ', ' ~ sqlgain.text(' \t\r\n\u00a0') ~ '))' %}
-    {% if nulls %}
-        {{ return('case when not list_contains(' ~ sqlgain.text_list([''] + nulls) ~ ', ' ~ text ~ ') then ' ~ text ~ ' end') }}
-    {% endif %}
-    {{ return('nullif(' ~ text ~ ", '')") }}
+    {% set text = 'nfc_normalize(trim(replace(' ~ cell ~ ", chr(160), ' '), " ~ sqlgain.text(' \t\r\n') ~ '))' %}
+    {{ return(sqlgain.unless_null(text, [''] + nulls) if nulls else 'nullif(' ~ text ~ ", '')") }}
+{% endmacro %}
+
+{% macro unless_null(cell, nulls) %}
+    {{ return('case when not list_contains(' ~ sqlgain.text_list(nulls) ~ ', ' ~ cell ~ ') then ' ~ cell ~ ' end' if nulls else cell) }}
 {% endmacro %}
 
 {# Unicode classes are left out, because they take far longer to compile than a small file to read. #}
@@ -24,8 +25,8 @@
     {% set clock = '\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?' %}
     {{ return({
         'currency': '[$€£¥₹]',
-        'unit': '[ \u00a0\u202f]?[%$€£¥₹°/²³µA-Za-z]+',
-        'spacer': "[ \u00a0\u202f'’]",
+        'unit': '[ \u202f]?[%$€£¥₹°/²³µA-Za-z]+',
+        'spacer': "[ \u202f'’]",
         'clock': clock ~ '( ?[AaPp][Mm])?',
         'date': '\\d{4}-\\d\\d-\\d\\d',
         'timestamp': '\\d{4}-\\d\\d-\\d\\d([ T]' ~ clock ~ ')?',
@@ -96,7 +97,9 @@
 
 {# The value of a clean cell, or NULL if `reading` does not fit it. #}
 {% macro cell_value(text, reading, options) %}
-    {% if reading.form == 'time' %}
+    {% if reading.form == 'as written' %}
+        {{ return(sqlgain.unless_null(text, options.null)) }}
+    {% elif reading.form == 'time' %}
         {{ return(sqlgain.time_of_day(text)) }}
     {% elif reading.form == 'numeral' %}
         {% set text = sqlgain.numeral(text, options.decimal) %}
@@ -111,10 +114,11 @@
 {% macro parsed_cells(relation, fields, checked, early, nulls) %}
     select
         {%- for field in fields %}
-        {%- if field in early %}
-        {%- set cell = 'case when not list_contains(' ~ sqlgain.text_list(nulls) ~ ', ' ~ field ~ ') then ' ~ field ~ ' end' if nulls else field %}
-        {%- set value = 'try_cast(' ~ cell ~ ' as ' ~ early[field] ~ ')' %}
-        {{ value }} as {{ field }}_value,
+        {%- if early.get(field) == 'text' %}
+        {{ sqlgain.cleaned(field, nulls) }} as {{ field }}_value, false as {{ field }}_misfit,
+        {%- elif field in early %}
+        {%- set cell = sqlgain.unless_null(field, nulls) %}
+        {{ 'try_cast(' ~ cell ~ ' as ' ~ sqlgain.engine_type(early[field]) ~ ')' }} as {{ field }}_value,
         case
             when {{ sqlgain.looks_like(cell, sqlgain.cell_patterns()[early[field]]) }} then {{ field }}_value is null
             else not {{ sqlgain.is_marker(cell) }}

@@ -61,7 +61,7 @@ def field_names(count: int) -> list[str]:
 
 
 def clean_text(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip()
 
 
 def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents:
@@ -103,10 +103,12 @@ def _plain_types(
     rows = workspace.sql.subquery(workspace.sql.select_all(sample, SAMPLE_ROWS))
     shapes = _shapes(workspace, rows, list(wanted), request)
     readings = _readings(workspace, rows, shapes, wanted, request)
+    # Padded numbers and dates would fail the check, and have the file parsed again.
+    padded = {f for f in shapes if any(s.needs_cleaning and s.name != "missing" for s in shapes[f])}
     return {
         field: reading.type
         for field, reading in readings.items()
-        if reading.is_final and not any(s.needs_cleaning and s.examples for s in shapes[field])
+        if reading.is_final and (reading.type == "text" or field not in padded)
     }
 
 

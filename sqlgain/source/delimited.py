@@ -26,6 +26,7 @@ from sqlgain.source.contents import distinct_names
 HEADER_HINT = f"If the header is not the first row, set {option('skip')}."
 #: A file of this many bytes is worth sampling, and worth reading where it lies.
 LARGE_BYTES = 4_000_000
+_USUAL_COLUMNS = 40
 _DELIMITERS = "\t;,|"
 _QUOTED_FIELD = re.compile(r'(?<![^\s;,|])("[^"]*")+')
 _HEADER_CHARACTERS = 1 << 14
@@ -164,8 +165,10 @@ def delimited_cells(workspace: Workspace, parts: Sequence[Part], request: Reques
             table = workspace.keep(select(rows), f"Reading {first.name}")
             return table, sum(map(partial(_check_lines, workspace, request), groups, rejects))
 
-    is_large = sum(os.path.getsize(part.path) for part in parts) >= LARGE_BYTES
-    return Cells(first.header, fields, keep, True, reader(groups[0]) if is_large else None)
+    # Converting as it parses has a cost for each column, which only many rows repay.
+    size = sum(os.path.getsize(part.path) for part in parts)
+    is_long = size >= LARGE_BYTES * max(1, len(fields) / _USUAL_COLUMNS)
+    return Cells(first.header, fields, keep, True, reader(groups[0]) if is_long else None)
 
 
 def _check_lines(

@@ -132,6 +132,8 @@ def _blaming(pattern: str, format_: str) -> Iterator[None]:
 
 
 def _json_path(name: str, copy: Path, options: Options) -> str:
+    if not os.path.getsize(name):
+        raise SqlgainError(f'File "{name}" is empty. It needs an object for each row.')
     if options.encoding is None and not name.lower().endswith(".gz"):
         return escape(name)
     with open_text(name, options.encoding) as text, copy.open("w", encoding="utf-8") as written:

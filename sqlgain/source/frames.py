@@ -10,6 +10,7 @@ from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import option
 from sqlgain.source.cells import Request
 from sqlgain.source.contents import Contents, distinct_names, report_renames
+from sqlgain.source.readings import AS_WRITTEN
 
 _KINDS = {
     ("pandas", "DataFrame"): "pandas",
@@ -68,7 +69,7 @@ def _read_pandas(
     wanted, problems = request.wanted(list(columns)), {}
     for name, column in columns.items():
         columns[name], word = _scannable(column.reset_index(drop=True))
-        if word is not None and wanted.get(name) not in ("labels", "text"):
+        if word is not None and wanted.get(name) not in ("labels", "text", AS_WRITTEN):
             problems[name] = (
                 f'mixes text, such as "{word}", with values of other types. Give it one type, '
                 f"or name it in {option('nominal')} or {option('exclude')}."

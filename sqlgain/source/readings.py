@@ -9,6 +9,8 @@ from sqlgain.errors import listed, option
 from sqlgain.options import DATE_ORDERS, Options
 from sqlgain.source.columns import family
 
+#: In place of a type: text that is not cleaned, for a tree whose own values are not clean.
+AS_WRITTEN = "as written"
 _NUMBERS = ("digits", "dotted", "number", "infinite")
 _ISO_DATES = ("date", "timestamp", "timestamptz")
 _WRITTEN_DATES = ("written date", "written timestamp")
@@ -18,6 +20,8 @@ _FEW_AMOUNTS = 10
 _STRAY_SHARE = 0.1
 #: or if there are this many distinct numbers for each of them. 2, 3, 4 and "5more" are labels.
 _NUMBERS_PER_STRAY = 5
+#: More distinct words than this make a column text, whatever else it holds.
+_MOST_STRAYS = 2_000
 
 
 @dataclass(frozen=True)
@@ -64,9 +68,15 @@ Tester = Callable[[Sequence[Reading]], tuple[str | None, list[Trial]]]
 def choose_reading(
     shapes: Sequence[Shape], wanted: str | None, test: Tester, options: Options
 ) -> Reading:
-    """`wanted` is the type that the column must have, or "number", or "labels", or None."""
+    """`wanted` is the type that the column must have, "number", "labels", AS_WRITTEN or None."""
     known = [shape for shape in shapes if shape.name not in ("missing", "marker")]
-    if wanted is None:
+    if wanted == AS_WRITTEN:
+        return Reading(form=AS_WRITTEN)
+    words = [shape for shape in known if shape.name == "word"]
+    reading: Reading | None
+    if wanted in (None, "labels", "text") and _distinct(words) > _MOST_STRAYS:
+        reading = Reading(is_final=True)
+    elif wanted is None:
         reading = _numbers(known, False, options) or _moments(known, False, test, options)
     elif wanted == "labels":
         reading = _labels(known)

@@ -20,6 +20,7 @@ from sqlgain.source.contents import Contents
 from sqlgain.source.files import is_data_file, is_file_name, read_files, refuse_file_options
 from sqlgain.source.frames import frame_kind, read_frame
 from sqlgain.source.names import find_table, matching, no_such_table
+from sqlgain.source.readings import AS_WRITTEN
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _with_empty_columns_typed(
     workspace: Workspace, source: Source, expected: Mapping[str, str]
 ) -> Source:
     """A frame's column with no values gets an arbitrary type, so it may take the expected one."""
-    found = ((source.find(name), type_) for name, type_ in expected.items())
+    found = ((source.find(name), "text" if t == AS_WRITTEN else t) for name, t in expected.items())
     unlike = {
         column: type_ for column, type_ in found if column and family(column.type) != family(type_)
     }
