@@ -37,16 +37,51 @@
         select database_name, schema_name, view_name, true, temporary from duckdb_views() where not internal
     )
     where
-    {%- if qualifier | length == 2 %}
+        {{ sqlgain.duckdb_under(qualifier) if qualifier else 'temporary or in_search_path(database_name, schema_name)' }}
+    order by temporary desc, database_name = current_database() desc, schema_name = current_schema() desc
+{% endmacro %}
+
+{# Whether `qualifier` (a schema, a catalog, or both) names `database_name` and `schema_name`. #}
+{% macro duckdb_under(qualifier) -%}
+    {%- if qualifier | length == 2 -%}
         lower(database_name) = lower({{ sqlgain.text(qualifier[0]) }})
         and lower(schema_name) = lower({{ sqlgain.text(qualifier[1]) }})
-    {%- elif qualifier %}
+    {%- elif qualifier -%}
         (database_name = current_database() and lower(schema_name) = lower({{ sqlgain.text(qualifier[0]) }}))
         or (lower(database_name) = lower({{ sqlgain.text(qualifier[0]) }}) and schema_name = 'main')
-    {%- else %}
-        temporary or in_search_path(database_name, schema_name)
-    {%- endif %}
-    order by temporary desc, database_name = current_database() desc, schema_name = current_schema() desc
+    {%- else -%}
+        database_name = current_database() and schema_name = current_schema()
+    {%- endif -%}
+{%- endmacro %}
+
+{# One row per schema that a new table under `qualifier` could go to; with none, per schema. #}
+{% macro duckdb_schemas(qualifier) %}
+    select schema_name, database_name = 'temp', readonly
+    from duckdb_schemas() join duckdb_databases() as databases using (database_name)
+    where {{ 'not databases.internal' if qualifier is none else sqlgain.duckdb_under(qualifier) }}
+{% endmacro %}
+
+{% macro duckdb_settings(names) -%}
+    select name, value from duckdb_settings() where name in ({{ sqlgain.literals(names, 'text') | join(', ') }})
+{%- endmacro %}
+
+{% macro duckdb_set(name, value) -%}
+    set session {{ name }} = {{ sqlgain.text(value) }}
+{%- endmacro %}
+
+{% macro duckdb_plan(relation) -%}
+    explain (format json) {{ sqlgain.select_all(relation) }}
+{%- endmacro %}
+
+{# One row: for each of the text columns `names`, whether a collation equates values that differ
+   in letter case, accents or the way that accents are composed. No source row is read. #}
+{% macro duckdb_collated(relation, names) %}
+    select
+        {%- for name in names %}
+        coalesce(no_rows.{{ sqlgain.quoted(name) }}, chr(233)) in (chr(201), 'e', 'e' || chr(769))
+        {{- ',' if not loop.last else '' }}
+        {%- endfor %}
+    from (select 1) as one_row left join ({{ sqlgain.select_all(relation, 0) }}) as no_rows on true
 {% endmacro %}
 
 {# The model of a tree table, which only its root should have. #}

@@ -33,6 +33,8 @@ def _write_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
     on_terminal = sys.stdout.isatty()
 
     def cell(value: object) -> object:
+        if isinstance(value, bytes | memoryview):
+            return _as_text(value)
         if not isinstance(value, str):
             return value
         text = printable(value) if on_terminal else value
@@ -44,13 +46,23 @@ def _write_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:
 
 
 def _write_json(columns: Sequence[str], rows: Iterable[Row]) -> None:
-    def cell(value: object) -> object:
-        if isinstance(value, float) and not math.isfinite(value):
-            return None if math.isnan(value) else str(value)
-        return value
-
     sys.stdout.write("[")
     for number, row in enumerate(rows):
-        record = dict(zip(columns, map(cell, row), strict=True))
-        sys.stdout.write(("," if number else "") + "\n  " + json.dumps(record, default=str))
+        record = _as_json(dict(zip(columns, row, strict=True)))
+        sys.stdout.write(("," if number else "") + "\n  " + json.dumps(record, default=_as_text))
     sys.stdout.write("\n]\n")
+
+
+def _as_json(value: object) -> object:
+    """JSON has no NaN or infinity, and its keys are text."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    if isinstance(value, dict):
+        return {_as_text(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    return value
+
+
+def _as_text(value: object) -> str:
+    return "\\x" + value.hex() if isinstance(value, bytes | memoryview) else str(value)

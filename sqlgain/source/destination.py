@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.base import Row, Table
+from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
@@ -34,9 +35,15 @@ def destination(
     name = options.into
     if name is None:
         return None
-    existing = find_table(workspace.engine, name)
+    if not name.strip() or "\0" in name:
+        raise SqlgainError(f"{option('into')} must be a table's name, not {name!r}.")
+    engine = workspace.engine
+    existing = find_table(engine, name)
+    parts = existing.parts if existing else name_parts(name)
+    if isinstance(engine, DuckEngine):
+        engine.check_destination(parts)
     if existing is None:
-        return Destination(workspace, name_parts(name), replaces=False)
+        return Destination(workspace, parts, replaces=False)
     if existing == source.table:
         raise SqlgainError(f'"{name}" is the source. Give {option("into")} another name.')
     if existing == tree:
@@ -47,4 +54,7 @@ def destination(
         raise SqlgainError(
             f'Table "{name}" already exists. Choose another name, or set {option("replace")}.'
         )
-    return Destination(workspace, existing.parts, replaces=True)
+    is_plain = source.table and not source.computed and options.where is None
+    if not is_plain and isinstance(engine, DuckEngine) and engine.reads(source.relation, existing):
+        raise SqlgainError(f'The source reads "{name}". Give {option("into")} another name.')
+    return Destination(workspace, parts, replaces=True)

@@ -4,18 +4,38 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
 from typing import Any
 
 from sqlgain import limits
 from sqlgain.engines.base import Row
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed
+from sqlgain.options import ALGORITHMS
 from sqlgain.source.columns import family
 from sqlgain.source.sources import Source
+from sqlgain.trees.evaluation import Evaluation
 from sqlgain.trees.nodes import FORMAT_VERSION, NODE_COLUMNS, OPERATORS, Model, Node, children_of
 
-_CONVERTERS = {"integer": int, "boolean": bool, "double": float, "text": str}
+#: A tree table may have passed through an engine or a file that has no booleans.
+_TRUTHS: dict[object, bool] = {True: True, False: False, "true": True, "false": False}
+_CONVERTERS: dict[str, Callable[[Any], object]] = {
+    "integer": int,
+    "boolean": _TRUTHS.__getitem__,
+    "double": float,
+    "text": str,
+}
+_NUMBER = r"(?ai)-?(\d*\.?\d+(e[+-]?\d+)?|inf(inity)?)"
+_PATTERNS: dict[str | None, str] = {
+    "boolean": "true|false",
+    "integer": "-?[0-9]+",
+    "decimal": _NUMBER,
+    "float": _NUMBER,
+}
+_REQUIRED = [name for name, hint in Node.__annotations__.items() if "None" not in hint]
+_UNREADABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def read_nodes(workspace: Workspace, source: Source) -> list[Node]:
@@ -33,7 +53,7 @@ def read_nodes(workspace: Workspace, source: Source) -> list[Node]:
     try:
         nodes = sorted(map(_node, rows), key=lambda node: node.node_id)
         _check(nodes)
-    except (AttributeError, LookupError, TypeError, ValueError, OverflowError) as error:
+    except _UNREADABLE as error:
         cause = error if isinstance(error, _Damage) else "a value is missing or unreadable"
         raise SqlgainError(
             f"{source.title} is damaged: {cause}. Restore it, or grow the tree again."
@@ -46,7 +66,7 @@ def _check_version(workspace: Workspace, source: Source, column: str) -> None:
     for (text,) in workspace.run(workspace.sql.stored_models(source.relation, column)):
         try:
             version = int(json.loads(text)["format_version"])
-        except (LookupError, TypeError, ValueError, OverflowError):
+        except _UNREADABLE:
             continue
         if version > FORMAT_VERSION:
             raise SqlgainError(
@@ -80,33 +100,56 @@ def _check(nodes: Sequence[Node]) -> None:
         model.node_count == len(nodes),
         f"it has {len(nodes):,} rows, but was stored with {model.node_count:,}",
     )
-    names, classes = {column.name for column in model.columns}, set(model.classes)
+    root = nodes[0]
+    _require((root.node_id, root.depth, root.attribute) == (0, 0, None), "its root has moved")
+    types, classes = {column.name: column.type for column in model.columns}, set(model.classes)
     seen: dict[int | None, Node] = {}
     for node in nodes:
         name = f"node {node.node_id}"
         _require(node.node_id not in seen, f"{name} appears twice")
+        _require(all(getattr(node, field) is not None for field in _REQUIRED), f"{name} has gaps")
         _check_counts(node, classes)
         if seen:
             _require(node.parent_id in seen, f"{name} has no parent")
             parent = seen[node.parent_id]
             _require(node.depth == parent.depth + 1, f"{name} has the wrong depth")
-            _require(node.attribute in names, f"{name} tests an unknown column")
+            _require(node.attribute in types, f"{name} tests an unknown column")
             _require(node.attribute == parent.split_attribute, f"{name} tests the wrong column")
-            _check_test(node)
+            _check_test(node, types[node.attribute or ""])
         seen[node.node_id] = node
     for node_id, children in children_of(nodes).items():
-        node = seen[node_id]
-        _require(node.is_leaf == (not children), f"node {node_id} has lost or gained its branches")
-        is_used = children or node.parent_id is None
-        _require(node.row_count > 0 or not is_used, f"node {node_id} has no rows")
-        _require(node.is_leaf or math.isfinite(node.gain or 0), f"node {node_id} has no gain")
+        _check_branches(seen[node_id], children)
 
 
 def _check_model(model: Model) -> None:
     types = [model.target_type, *(t for c in model.columns for t in (c.type, c.stored_type))]
-    _require(all(family(type_) for type_ in types), "its model names an unknown type")
-    texts = [model.target, *model.classes, *(model.target_edges or ()), model.options["algorithm"]]
-    _require(all(isinstance(text, str) for text in texts), "its model is malformed")
+    _require(all(map(_is_type, types)), "its model names an unknown type")
+    edges = model.target_edges
+    texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
+    _require(
+        all(isinstance(text, str) for text in texts)
+        and isinstance(model.classes, list)
+        and len(set(model.classes)) == len(model.classes)
+        and (edges is None or len(edges) + 1 == len(model.classes))
+        and model.options["algorithm"] in ALGORITHMS,
+        "its model is malformed",
+    )
+    values = model.classes if edges is None else edges
+    _require(_are_of(values, model.target_type), f"its classes are not of type {model.target_type}")
+    if model.holdout is not None:
+        *scores, confusion = astuple(Evaluation(**model.holdout))
+        scores += [row[label] for row in confusion.values() for label in confusion]
+        _require(all(map(math.isfinite, scores)), "its holdout score is malformed")
+
+
+def _is_type(type_: str) -> bool:
+    return bool(re.fullmatch(r"\w+|decimal\(\d+(,-?\d+)?\)", type_) and family(type_))
+
+
+def _are_of(values: Sequence[str], type_: str) -> bool:
+    """Whether they are numbers or booleans if they should be. The engine reads other types."""
+    pattern = _PATTERNS.get(family(type_))
+    return not pattern or all(re.fullmatch(pattern, value) for value in values)
 
 
 def _check_counts(node: Node, classes: set[str]) -> None:
@@ -121,11 +164,23 @@ def _check_counts(node: Node, classes: set[str]) -> None:
     )
 
 
-def _check_test(node: Node) -> None:
+def _check_test(node: Node, type_: str) -> None:
     name = f"node {node.node_id}"
     _require(node.operator in OPERATORS, f"{name} has an unknown operator")
-    _require(node.operator == "is null" or node.value is not None, f"{name} has no value")
-    if node.operator == "in":
-        values = json.loads(node.value or "")
-        is_list = isinstance(values, list) and all(isinstance(value, str) for value in values)
-        _require(is_list and values, f"{name} has no list of values")
+    if node.operator == "is null":
+        return
+    _require(node.value is not None, f"{name} has no value")
+    values = json.loads(node.value or "") if node.operator == "in" else [node.value]
+    is_list = isinstance(values, list) and all(isinstance(value, str) for value in values)
+    _require(is_list and values, f"{name} has no list of values")
+    _require(_are_of(values, type_), f"the value of {name} is not of type {type_}")
+
+
+def _check_branches(node: Node, children: Sequence[Node]) -> None:
+    name = f"node {node.node_id}"
+    _require(
+        node.is_leaf == (not children) == (node.split_attribute is None),
+        f"{name} has lost or gained its branches",
+    )
+    _require(node.row_count > 0 or (node.depth and not children), f"{name} has no rows")
+    _require(node.is_leaf or math.isfinite(node.gain or 0), f"{name} has no gain")
