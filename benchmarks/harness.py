@@ -24,6 +24,7 @@ def prepare(database: Path, rows: int, names: list[str]) -> None:
     queries["adult"] = f"select * exclude (class), class as y from read_csv('{adult}')"
     database.parent.mkdir(parents=True, exist_ok=True)
     with duckdb.connect(database) as con:
+        con.execute("set enable_progress_bar = false")
         for name in names:
             if name in queries:
                 con.execute(f"create table if not exists {name} as {queries[name]}")

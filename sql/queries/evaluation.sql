@@ -1,14 +1,5 @@
 {# How well a tree predicts. #}
 
-{# One row: for each of `columns`, whether it is missing in any row. #}
-{% macro any_missing(relation, columns) %}
-    select
-        {%- for column in columns %}
-        count(*) - count({{ sqlgain.value_of(column) }}){{ ',' if not loop.last else '' }}
-        {%- endfor %}
-    from {{ relation }} as source
-{% endmacro %}
-
 {# One row per (actual class, predicted class), with its weight and its summed log loss. The actual
    class comes as text, and as its `number` among `class_values` if the tree knows it.
    A probability counts as at least 1e-15, so that one impossible row leaves the loss finite. #}

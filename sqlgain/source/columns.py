@@ -31,10 +31,6 @@ def family(type_: str) -> str | None:
     return cast("str | None", macros().family(type_))
 
 
-def is_ordered(type_: str) -> bool:
-    return family(type_) in ("integer", "float", "decimal", "temporal")
-
-
 def canonical(label: str, type_: str) -> str:
     """A value's text as every engine's results give it, whichever engine wrote it."""
     if type_ in ("double", "real"):

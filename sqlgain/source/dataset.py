@@ -10,8 +10,9 @@ from sqlgain import limits
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
-from sqlgain.source.columns import Attribute, Column, canonical, family, is_ordered
+from sqlgain.source.columns import Attribute, Column, canonical
 from sqlgain.source.sources import Source
+from sqlgain.templates import macros
 from sqlgain.text import rows_text
 
 
@@ -48,7 +49,7 @@ class Classes:
 def choose_dataset(source: Source, target: str, options: Options) -> Dataset:
     target_column = _countable(source.column(target), "the target")
     weight = source.column(options.weight) if options.weight is not None else None
-    if weight and family(weight.type) not in ("integer", "float", "decimal"):
+    if weight and not macros().is_number(weight.type):
         raise SqlgainError(
             f'Column "{weight.name}" holds {weight.type}, so it cannot be the {option("weight")}. '
             "Name a column of numbers."
@@ -95,18 +96,11 @@ def choose_attributes(source: Source, dataset: Dataset, options: Options) -> lis
         )
     chosen = [source.column(column.name) for column in source.columns if column.name in wanted]
     nominal |= source.categorical - numeric
+    as_attribute = macros().as_attribute
     return [
-        _attribute(column, index, column.name in nominal, column.name in numeric)
+        Attribute(**as_attribute(column, index, column.name in nominal, column.name in numeric))
         for index, column in enumerate(chosen)
     ]
-
-
-def _attribute(column: Column, index: int, nominal: bool, numeric: bool) -> Attribute:
-    type_ = column.type
-    if numeric:
-        type_ = {"text": "double", "boolean": "integer"}.get(family(type_) or "", type_)
-    kind = "numeric" if is_ordered(type_) and not nominal else "nominal"
-    return Attribute(column.name, column.stored_type, type_, index, kind, nominal or numeric)
 
 
 def snapshot(workspace: Workspace, dataset: Dataset, attributes: Sequence[Column]) -> Dataset:
@@ -125,7 +119,7 @@ def read_classes(
         edges = _target_edges(workspace, dataset, options.target_bins)
         dataset = replace(dataset, target_edges=workspace.sql.literals(edges, target.type))
     declared = target.name in {source.column(name).name for name in options.nominal}
-    measured = is_ordered(target.type) and edges is None and not declared
+    measured = workspace.sql.is_ordered(target.type) and edges is None and not declared
     most = limits.NUMERIC_CLASSES if measured else limits.CLASSES
     totals = count_classes(workspace, source, dataset, most)
     if len(totals) > most:
@@ -136,9 +130,11 @@ def read_classes(
         labels, values = bin_labels(edges), tuple(map(str, range(len(edges) + 1)))
     weights = tuple(totals.get(value, (0, 0.0))[1] for value in values)
     rows = sum(count for count, _ in totals.values())
-    # Weights that average under 1, such as shares of a whole, must not make the evidence vanish.
-    scale = max(1.0, round(rows / sum(weights), 9))
-    dataset = replace(dataset, weight_scale=scale, classes=values)
+    dataset = replace(dataset, classes=values)
+    if dataset.weight:
+        sql = workspace.sql
+        ((scale,),) = workspace.run(sql.weight_scale(rows, sql.as_double(sql.number(sum(weights)))))
+        dataset = replace(dataset, weight_scale=float(scale))
     return dataset, Classes(labels, values, weights, edges, rows)
 
 
@@ -185,7 +181,7 @@ def _too_many_classes(target: Column, measured: bool) -> SqlgainError:
 
 def _target_edges(workspace: Workspace, dataset: Dataset, bins: int) -> tuple[str, ...]:
     target = dataset.target
-    if not is_ordered(target.type):
+    if not workspace.sql.is_ordered(target.type):
         raise SqlgainError(
             f'Target "{target.name}" holds {target.type}, which cannot be binned. '
             f"Leave out {option('target_bins')}."

@@ -9,9 +9,9 @@ from typing import Any
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.options import Options
-from sqlgain.source.columns import Column, family
+from sqlgain.source.columns import Column
 from sqlgain.source.sources import Source
-from sqlgain.templates import Macros
+from sqlgain.templates import Macros, macros
 from sqlgain.trees.nodes import Model, Node
 
 
@@ -57,25 +57,12 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
 def matching_column(source: Source, grown: Column) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
     column = source.column(grown.name)
-    if _comparable(column.type) == _comparable(grown.type):
-        # An enum is already read as plain text, whatever its collation.
-        is_text = family(grown.type) == "text" and column.type != "enum"
-        return replace(column, type=grown.type) if is_text else column
-    if _comparable(column.type) == _comparable(grown.stored_type):
-        return replace(column, type=grown.type)
+    if type_ := macros().scoring_type(column, grown):
+        return replace(column, type=type_)
     raise SqlgainError(
         f'{source.title} has {column.type} in column "{column.name}", but the tree was grown on '
         f"{grown.stored_type}. Cast the column in a query, or grow the tree again."
     )
-
-
-def _comparable(type_: str) -> str | None:
-    """A name that is shared by the types whose values compare as the same things."""
-    if family(type_) in ("integer", "decimal", "float"):
-        return "number"
-    if family(type_) == "temporal":
-        return type_ if type_ in ("time", "interval") else "moment"
-    return family(type_)
 
 
 def predictions(
