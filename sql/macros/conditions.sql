@@ -43,6 +43,6 @@
     {% for label in labels %}
         {% do rows.append([loop.index, label]) %}
     {% endfor %}
-    select {{ sqlgain.cast_to('label', type) }} as sqlgain_label_{{ n }}, code as sqlgain_code_{{ n }}
+    select {{ sqlgain.from_text('label', type) }} as sqlgain_label_{{ n }}, code as sqlgain_code_{{ n }}
     from ({{ sqlgain.constants({'code': 'integer', 'label': 'text'}, rows) }}) as labels
 {% endmacro %}

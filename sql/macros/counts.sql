@@ -179,7 +179,7 @@
     {% set weight -%}
         {%- if side_by_side -%}
             case class_number
-                {%- for _ in classes[1:] %} when {{ loop.index }} then weight_{{ loop.index }}{% endfor %}
+                {%- for _ in classes[1:] %} when {{ loop.index }} then {{ sqlgain.as_double('weight_' ~ loop.index) }}{% endfor %}
                 when 0 then weight{% for _ in classes[1:] %} - weight_{{ loop.index }}{% endfor %}
             end
         {%- else -%}

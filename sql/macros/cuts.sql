@@ -137,6 +137,7 @@
         from (select *, {{ sqlgain.midpoint('below', 'above') }} as middle from ends) as middles
     )
     select {{ key_list }}, {{ sqlgain.dialect().join_text.format('item', 'cut') }} as cut_items
-    from items
+    {#- For the engines whose aggregates take no order of their own. #}
+    from (select * from items order by {{ key_list }}, cut) as items
     group by {{ key_list }}
 {% endmacro %}

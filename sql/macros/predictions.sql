@@ -192,7 +192,7 @@
         {%- for class in tree.classes if probabilities %}
         p{{ loop.index0 }} as sqlgain_stop_{{ loop.index0 }},
         {%- endfor %}
-        {{ sqlgain.cast_to('label', tree.type) }} as sqlgain_stop_class,
+        {{ sqlgain.from_text('label', tree.type) }} as sqlgain_stop_class,
         confidence as sqlgain_stop_confidence
     from ({{ sqlgain.constants(columns, rows) }}) as outcomes
 {% endmacro %}
@@ -234,7 +234,7 @@
             {%- else %}sqlgain_stop_{{ loop.index0 }}{% endif %} as {{ share }}
             {%- endfor %}
         from (
-            {%- if sqlgain.dialect().bins_by_join and sqlgain.is_bushy(tree) %}
+            {%- if sqlgain.dialect().scores_by_join and sqlgain.is_bushy(tree) %}
             {{ sqlgain.stepped_rows(relation, tree) }}
             {%- else %}
             select *, {{ sqlgain.walk(tree, tree.nodes[0], numbers, shared_numbers) }} as sqlgain_stop

@@ -10,7 +10,7 @@
 {% endmacro %}
 
 {% macro grid_cell(number) -%}
-    sign({{ number }}) * floor(ln(abs({{ number }}) + 1e-30) * 512 + 36000)
+    sign({{ number }}) * {{ sqlgain.dialect().floor.format('ln(abs(' ~ number ~ ') + 1e-30) * 512 + 36000') }}
 {%- endmacro %}
 
 {# The `low` and `high` magnitudes of a range, and its top value as text. A double needs none. #}

@@ -16,14 +16,15 @@
     from (
         select *, {{ sqlgain.bit_field(sqlgain.picked_word(words), 'shift', 'mask') }} as code
         from {{ rows }} as parent_rows
-        join ({{ sqlgain.constants({
+        {{ sqlgain.lookup('splits', {
             'node': 'integer', 'word': 'integer', 'shift': 'integer', 'mask': 'bigint',
             'cut': 'integer', 'first_route': 'integer',
-        }, splits) }}) as splits
-            on node = {{ sqlgain.slot_node('slot', layout.class_bits) }}
+        }, splits, sqlgain.slot_node('slot', layout.class_bits)) }}
     ) as coded
-    join ({{ sqlgain.constants({'route': 'bigint', 'child': 'integer', 'share': 'double'}, routes) }}) as routes
-        on route = first_route + case when cut = 0 or code = 0 then code when code <= cut then 1 else 2 end
+    {{ sqlgain.lookup(
+        'routes', {'route': 'bigint', 'child': 'integer', 'share': 'double'}, routes,
+        'first_route + case when cut = 0 or code = 0 then code when code <= cut then 1 else 2 end'
+    ) }}
 {% endmacro %}
 
 {# One row per (node, attribute, code, class), for the nodes numbered below `counted`.
@@ -76,10 +77,9 @@
             {{ sqlgain.cast_to(sqlgain.bit_field('cell', bits + bundle_bits, 2 ** layout.class_bits - 1), 'integer') }} as class,
             weight, row_count
         from ({{ sqlgain.union_all(scans) }}) as bundle_counts
-        join ({{ sqlgain.constants({
+        {{ sqlgain.lookup('members', {
             'bundle': 'bigint', 'attribute': 'integer', 'is_numeric': 'integer', 'shift': 'integer', 'mask': 'bigint',
-        }, members) }}) as members
-            on bundle = {{ sqlgain.bit_field('cell', bits, 2 ** bundle_bits - 1) }}
+        }, members, sqlgain.bit_field('cell', bits, 2 ** bundle_bits - 1)) }}
     {% endset %}
     {{ sqlgain.summed_counts(apart) if members | length > bundles | length else apart }}
 {% endmacro %}

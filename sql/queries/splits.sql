@@ -258,7 +258,7 @@
                         {{ sqlgain.in_base(sqlgain.impurity(
                             'entropy', 'total', 'size_terms + ' ~ sqlgain.term('entropy', 'missing_weight')
                         ) ~ ' / total', 2) }} as split_info
-                    from ({{ splits }}) as splits
+                    from {{ splits }}
                 ) as charged
                 {%- if rules.needs_gain %}
                 where cut = 0 or net_gain > {{ tolerance }}
@@ -295,12 +295,11 @@
     {%- if binary %}
     placed as ({{ sqlgain.placed_counts(counts, rules, table) }}),
     {%- endif %}
-    chosen as ({{ sqlgain.chosen_splits(
-        sqlgain.union_all(
-            ([sqlgain.binary_splits(rules, table)] if binary else [])
-            + ([sqlgain.multiway_splits(counts, rules)] if multiway else [])
-        ), rules, table
+    splits as ({{ sqlgain.union_all(
+        ([sqlgain.binary_splits(rules, table)] if binary else [])
+        + ([sqlgain.multiway_splits(counts, rules)] if multiway else [])
     ) }}),
+    chosen as ({{ sqlgain.chosen_splits('splits', rules, table) }}),
     branches as (
         select
             node, attribute, cut, next_place, gain, split_info, charge, tried, class, weight,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sqlgain.engines.workspace import Workspace
 from sqlgain.options import Options
 from sqlgain.ranking.cuts import define_cuts
-from sqlgain.source.columns import Attribute, canonical
+from sqlgain.source.columns import Attribute, canonical, canonical_cuts
 from sqlgain.source.dataset import Dataset
 from sqlgain.source.scales import define_scales
 
@@ -63,11 +63,15 @@ def score_attributes(
     workspace.define(branches, keep=keep, doing=_DOING)
     rows = workspace.run(sql.ranking(dataset, attributes, options.base, options.order), _DOING)
     columns = ranking_columns(segmented=dataset.segment is not None)
+    types = {attribute.name: attribute.type for attribute in attributes}
     scores = []
     for row in rows:
         fields = dict(zip(columns, row, strict=True))
-        fields.update({name: float(fields[name]) for name in columns if columns[name] == "double"})
+        # The last digits depend on the order of parallel sums.
+        fields.update({n: round(float(fields[n]), 12) for n in columns if columns[n] == "double"})
         if dataset.segment and fields["segment"] is not None:
             fields["segment"] = canonical(fields["segment"], dataset.segment.type)
+        if fields["cuts"] is not None:
+            fields["cuts"] = canonical_cuts(fields["cuts"], types[fields["attribute"]])
         scores.append(Score(**fields))
     return sorted(scores, key=lambda score: (score.segment is None, score.segment, score.rank))

@@ -130,7 +130,7 @@ class Grower:
     def _keep_counts(self, query: str, frontier: Mapping[int, Bud], *, must: bool = False) -> None:
         workspace, previous = self._workspace, self._counts
         if must or self._is_large(frontier.values()) or not self._sql.dialect()["materialized"]:
-            self._counts = workspace.keep(query, _doing(frontier))
+            self._counts = workspace.keep(query, _doing(frontier), summary=True)
         else:
             self._counts = "sqlgain_counts"
             workspace.define([(self._counts, query)], keep=False, doing=None)

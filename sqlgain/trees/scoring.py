@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,9 @@ from typing import Any
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.options import Options
+from sqlgain.source.cells import clean_text
 from sqlgain.source.columns import Column
+from sqlgain.source.readings import AS_WRITTEN
 from sqlgain.source.sources import Source
 from sqlgain.templates import Macros, macros
 from sqlgain.trees.nodes import Model, Node
@@ -27,7 +30,14 @@ def expected_types(nodes: Sequence[Node], model: Model) -> dict[str, str]:
         name: "boolean" if column.stored_type == "boolean" else column.type
         for name, column in tested_columns(nodes, model).items()
     }
-    return {**types, model.target: model.target_type}
+    types[model.target] = model.target_type
+    values = [(model.target, label) for label in model.classes]
+    for node in nodes:
+        if node.attribute is not None and node.value is not None:
+            tested = json.loads(node.value) if node.operator == "in" else [node.value]
+            values += [(node.attribute, value) for value in tested]
+    # Cleaned cells could never equal a value that was stored with padding.
+    return {**types, **{name: AS_WRITTEN for name, value in values if clean_text(value) != value}}
 
 
 def outline(
@@ -88,6 +98,6 @@ def predictions(
 def _keeps_order(workspace: Workspace, source: Source, options: Options) -> bool:
     """DuckDB's rows have an order. It is kept, unless that would slow a large table's writing."""
     sql = workspace.sql
-    if not sql.dialect()["bins_by_join"]:
+    if not sql.dialect()["ordered_rows"]:
         return False
     return not options.into or not workspace.run(sql.row_after(source.relation, sql.exact_rows()))
