@@ -10,7 +10,7 @@
     {% if test.operator == 'is null' %}
         {{ return(sqlgain.is_missing(column)) }}
     {% elif test.operator == 'in' %}
-        {% set known = sqlgain.dialect().one_of.format(value, sqlgain.literals(fromjson(test.value), type) | join(', ')) %}
+        {% set known = value ~ ' in (' ~ sqlgain.literals(fromjson(test.value), type) | join(', ') ~ ')' %}
     {% elif test.operator == '>' %}
         {# Some engines put NaN above every number. #}
         {% set known = sqlgain.value_of(column) ~ ' > ' ~ sqlgain.literal(test.value, type) %}

@@ -51,7 +51,24 @@
     where oid in ({{ oids | join(', ') }})
 {%- endmacro %}
 
+{% macro postgres_plan(relation) -%}
+    explain (verbose, format json) {{ sqlgain.select_all(relation) }}
+{%- endmacro %}
+
+{# One row for the table `name`, and one for each of its partitions. #}
+{% macro postgres_partitions(name) -%}
+    select nspname, relname
+    from pg_catalog.pg_class as class
+    join pg_catalog.pg_namespace as namespace on namespace.oid = relnamespace
+    where class.oid = to_regclass({{ sqlgain.text(name) }})
+        or class.oid in (select relid from pg_partition_tree(to_regclass({{ sqlgain.text(name) }})))
+{%- endmacro %}
+
 {# Trino #}
+
+{% macro trino_plan(relation) -%}
+    explain (type io, format json) {{ sqlgain.select_all(relation) }}
+{%- endmacro %}
 
 {# One row per table or view under `qualifier`, or else in the session's schema. #}
 {% macro trino_tables(qualifier) %}
@@ -90,6 +107,13 @@
 {% macro sqlite_tables(schema) -%}
     select name, type = 'view' from {{ sqlgain.quoted(schema) }}.sqlite_master
     where type in ('table', 'view') and name not glob 'sqlite_*'
+{%- endmacro %}
+
+{# One row for a table and one for each of its indexes, with the numbers that a program opens. #}
+{% macro sqlite_root_pages(schema, name) -%}
+    select (select seq from pragma_database_list where name = {{ sqlgain.text(schema) }}), rootpage
+    from {{ sqlgain.quoted(schema) }}.sqlite_master
+    where tbl_name = {{ sqlgain.text(name) }}
 {%- endmacro %}
 
 {% macro sqlite_view(name, relation) -%}

@@ -56,23 +56,13 @@ def borrow(db: Any, options: Options) -> Engine:
         elif not isinstance(db, sqlalchemy.Connection) or db.closed or db.invalidated:
             raise SqlgainError("db must be an open connection that is not async. Pass its engine.")
         if kind is None:
-            return _BorrowedDuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
+            return DuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
         engine = kind(db, options)
         engine.cleanup.push(cleanup.pop_all())
         cleanup.callback(engine.close)
         engine.start()
         cleanup.pop_all()
         return engine
-
-
-class _BorrowedDuckEngine(DuckEngine):
-    def __init__(self, connection: Any, loan: ExitStack) -> None:
-        super().__init__(connection)
-        self._loan = loan
-
-    def close(self) -> None:
-        with self._loan:
-            super().close()
 
 
 def _engine_class(backend: str, driver: str) -> type[DriverEngine]:

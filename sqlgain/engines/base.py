@@ -6,7 +6,7 @@ import logging
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,6 +107,21 @@ class Engine(ABC):
     @abstractmethod
     def describe(self, relation: str) -> list[tuple[str, str]]:
         """The name and the engine's type of each column."""
+
+    @abstractmethod
+    def reads(self, relation: str, table: Table) -> bool:
+        """Whether a view or query reads `table`, however indirectly."""
+
+    def check_destination(self, parts: Sequence[str]) -> None:
+        """Refuse, before the work, a place where `publish` could make no table."""
+        probe = self.qualified([*parts[:-1], working_name()])
+        try:
+            self.run(self.sql.create_table(probe, self.sql.integers("probe", [0])))
+        except BaseException:
+            with suppress(SqlgainError):
+                self.run(self.sql.drop(probe))
+            raise
+        self.run(self.sql.drop(probe))
 
     @abstractmethod
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:

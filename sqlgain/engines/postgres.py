@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -109,6 +111,21 @@ class PostgresEngine(DriverEngine):
         names: dict[int, str] = dict(self.run(self.sql.postgres_types(oids))) if oids else {}
         return [(column.name, _sized(names[column.type_code], column)) for column in columns]
 
+    def reads(self, relation: str, table: Table) -> bool:
+        ((plan,),) = self.run(self.sql.postgres_plan(relation))
+        # A plan names partitions, and not the table that they make up.
+        scanned = re.findall(r'"Relation Name": (".*?"), "Schema": (".*?"), "', json.dumps(plan))
+        parts = self.run(self.sql.postgres_partitions(self.qualified(table.parts)))
+        return any((json.loads(schema), json.loads(name)) in parts for name, schema in scanned)
+
+    def check_destination(self, parts: Sequence[str]) -> None:
+        if len(parts[-1].encode()) > _LONGEST_NAME:
+            raise SqlgainError(
+                f"PostgreSQL would cut this name to {_LONGEST_NAME} bytes. "
+                f"Give {option('into')} a shorter one."
+            )
+        super().check_destination(parts)
+
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         relation: str | None = name
         if self._temporary:
@@ -129,11 +146,6 @@ class PostgresEngine(DriverEngine):
             self._scratch.drop(name)
 
     def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
-        if len(parts[-1].encode()) > _LONGEST_NAME:
-            raise SqlgainError(
-                f"PostgreSQL would cut this name to {_LONGEST_NAME} bytes. "
-                f"Give {option('into')} a shorter one."
-            )
         # Readers of the old table wait only from the drop to the commit.
         first = self.qualified([*parts[:-1], working_name()] if replace else parts)
         self.run(self.sql.create_table(first, query), f"Writing {parts[-1]}")

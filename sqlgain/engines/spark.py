@@ -175,6 +175,11 @@ class SparkEngine(Engine):
             columns = self._session.sql(sql).dtypes
         return [(name, re.sub("^string collate .*", "enum", type_)) for name, type_ in columns]
 
+    def reads(self, relation: str, table: Table) -> bool:
+        ((plans,),) = self.run(f"explain extended {self.sql.select_all(relation)}")
+        name = r"`?\.`?".join(map(re.escape, table.parts))
+        return re.search(rf"\b{name}(?!\w)", plans, re.IGNORECASE) is not None
+
     def create_working(self, name: str, query: str, doing: str | None) -> str:
         if relation := self._scratch.create(name, query, doing):
             return relation

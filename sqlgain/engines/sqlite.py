@@ -77,6 +77,11 @@ class SqliteEngine(DriverEngine):
             kinds.update(zip(names, row, strict=True))
         return [(name, _type(type_, kinds.get(name, "text"))) for name, type_ in declared]
 
+    def reads(self, relation: str, table: Table) -> bool:
+        pages = self.run(self.sql.sqlite_root_pages(*table.parts))
+        program = self.run(f"explain {self.sql.select_all(relation)}")
+        return any(code == "OpenRead" and (db, page) in pages for _, code, _, page, db, *_ in program)
+
     def create_working(self, name: str, query: str, doing: str | None) -> str:
         self._change_temporary(self.sql.create_table(name, query, temporary=True), doing)
         return name

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -70,6 +71,14 @@ class TrinoEngine(DriverEngine):
 
     def describe(self, relation: str) -> list[tuple[str, str]]:
         return [(name, _type(type_)) for name, type_, *_ in self._description(relation)]
+
+    def reads(self, relation: str, table: Table) -> bool:
+        ((plan,),) = self.run(self.sql.trino_plan(relation))
+        inputs = (input_["table"] for input_ in json.loads(plan)["inputTableColumnInfos"])
+        return any(
+            (read["catalog"], read["schemaTable"]["schema"], read["schemaTable"]["table"]) == table.parts
+            for read in inputs
+        )
 
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         return self._scratch.create(name, query, doing)

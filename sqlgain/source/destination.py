@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.base import Row, Table
-from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
@@ -40,8 +39,7 @@ def destination(
     engine = workspace.engine
     existing = find_table(engine, name)
     parts = existing.parts if existing else name_parts(name)
-    if isinstance(engine, DuckEngine):
-        engine.check_destination(parts)
+    engine.check_destination(parts)
     if existing is None:
         return Destination(workspace, parts, replaces=False)
     if existing == source.table:
@@ -55,6 +53,6 @@ def destination(
             f'Table "{name}" already exists. Choose another name, or set {option("replace")}.'
         )
     is_plain = source.table and not source.computed and options.where is None
-    if not is_plain and isinstance(engine, DuckEngine) and engine.reads(source.relation, existing):
+    if not is_plain and engine.reads(source.relation, existing):
         raise SqlgainError(f'The source reads "{name}". Give {option("into")} another name.')
     return Destination(workspace, parts, replaces=True)
