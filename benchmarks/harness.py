@@ -38,7 +38,7 @@ def prepare(database: Path, rows: int, names: list[str]) -> None:
 
 
 def measure(database: Path, function: str, *arguments, memory_limit=None, **options) -> dict:
-    """Call `module.function(con, ...)` in a new process. Adds its peak memory to what it returns."""
+    """Call `module.function(con, ...)` in a new process. Adds its peak memory to the result."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_call, database, function, arguments, memory_limit, options).result()
 

@@ -153,7 +153,7 @@
    and then turned into rows. #}
 {% macro counted(dataset, attributes, keys, groups, aggregates={}, joins='') %}
     {% set classes = sqlgain.literals(dataset.classes or [], sqlgain.class_type(dataset)) %}
-    {% set side_by_side = 'class' in keys and not dataset.weight and 0 < classes | length <= sqlgain.few_classes() %}
+    {% set side_by_side = 'class' in keys and 0 < classes | length <= sqlgain.few_classes() %}
     {% set grouped = (keys | reject('eq', 'class') | list if side_by_side else keys) + groups | list %}
     {% set scans = [] %}
     {% for batch in attributes | batch(sqlgain.dialect().columns_per_scan) %}
@@ -163,9 +163,13 @@
                 {{ batch[0].index if alone else 'attribute' }} as attribute, {{ grouped | join(', ') }},
                 {%- for name, aggregate in aggregates.items() %} {{ aggregate }} as {{ name }},{% endfor %}
                 {%- for class in classes[1:] if side_by_side %}
-                sum(case when class = {{ class }} then 1 else 0 end) as weight_{{ loop.index }},
+                sum(case when class = {{ class }} then {{ 'weight' if dataset.weight else 1 }} else 0 end) as weight_{{ loop.index }},
                 {%- endfor %}
+                {%- if side_by_side and dataset.weight %}
+                sum(case when class = {{ classes[0] }} then weight else 0 end) as weight
+                {%- else %}
                 {{ sqlgain.total_weight(dataset) }} as weight
+                {%- endif %}
             from {% if joins or groups | list != ['value'] %}(
                 select
                     *{% for name, expression in groups.items() if name != expression %}, {{ expression }} as {{ name }}{% endfor %}
@@ -180,11 +184,13 @@
         {%- if side_by_side -%}
             case class_number
                 {%- for _ in classes[1:] %} when {{ loop.index }} then {{ sqlgain.as_double('weight_' ~ loop.index) }}{% endfor %}
-                when 0 then weight{% for _ in classes[1:] %} - weight_{{ loop.index }}{% endfor %}
+                {#- Only whole numbers subtract exactly. #}
+                when 0 then weight{% for _ in classes[1:] if not dataset.weight %} - weight_{{ loop.index }}{% endfor %}
             end
         {%- else -%}
-            weight{% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %}
+            weight
         {%- endif -%}
+        {%- if dataset.weight %} * {{ dataset.weight_scale }}{% endif -%}
     {%- endset %}
     select
         attribute,

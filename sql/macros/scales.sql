@@ -5,8 +5,10 @@
    cell (dates far from zero, say) gets a grid of its own that starts at its lowest value, and
    what is crowded even then is counted value by value. Neighbouring cells are merged into bins. #}
 
-{% macro exact_rows() %}
-    {{ return(100000) }}
+{# The most rows at which so many numeric columns keep every value. An exact search sorts all
+   rows of all of them, again for each round of cuts or level of a tree. #}
+{% macro exact_rows(numeric_columns=1) %}
+    {{ return([10000, [100000, 3000000 // (numeric_columns or 1)] | min] | max) }}
 {% endmacro %}
 
 {% macro grid_cell(number) -%}

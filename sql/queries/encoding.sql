@@ -64,10 +64,19 @@
     {%- if coding.method == 'dictionary' %}
     left join ({{ sqlgain.dictionary(coding.labels, coding.attribute.type, n) }}) as dictionary{{ n }}
         on sqlgain_label_{{ n }} = a{{ n }}
-    {%- elif coding.method == 'grid' %}
+    {%- elif coding.method in ['grid', 'divided grid'] %}
+    {%- set number = sqlgain.magnitude('a' ~ n, coding.attribute.type) %}
+    {%- if coding.method == 'divided grid' %}
     left join (
-        select cell as cell{{ n }}, code as sqlgain_code_{{ n }} from sqlgain_bins where attribute = {{ n }}
-    ) as grid{{ n }} on cell{{ n }} = {{ sqlgain.grid_cell(sqlgain.magnitude('a' ~ n, coding.attribute.type)) }}
+        select cell as crowded{{ n }}, low as origin{{ n }} from sqlgain_crowded_1 where attribute = {{ n }}
+    ) as origins{{ n }} on crowded{{ n }} = {{ sqlgain.grid_cell(number) }}
+    {%- endif %}
+    left join (
+        select cell as cell{{ n }}, part as part{{ n }}, code as sqlgain_code_{{ n }} from sqlgain_bins where attribute = {{ n }}
+    ) as grid{{ n }} on cell{{ n }} = {{ sqlgain.grid_cell(number) }}
+    {%- if coding.method == 'divided grid' %}
+        and part{{ n }} = coalesce({{ sqlgain.grid_cell('(' ~ number ~ ' - origin' ~ n ~ ')') }}, 0)
+    {%- endif %}
     {%- endif %}
 {%- endmacro %}
 

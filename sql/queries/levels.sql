@@ -32,6 +32,7 @@
 {% macro node_counts(rows, layout, bundles, weighted, counted=none) %}
     {% set bits = bundles | map(attribute='bits') | max %}
     {% set bundle_bits = (bundles | length).bit_length() %}
+    {% set plus = sqlgain.dialect().disjoint_sum.format %}
     {% set scans = [] %}
     {% for words in range(layout.words) | batch(sqlgain.dialect().columns_per_scan) %}
         {% set places = [] %}
@@ -46,7 +47,7 @@
             from (
                 select
                     {{ 'weight,' if weighted else '' }}
-                    slot_start + bundle_start + {{ sqlgain.bit_field(sqlgain.picked_word(words), 'shift', 'mask') }} as cell
+                    {{ plus(plus('slot_start', 'bundle_start'), sqlgain.bit_field(sqlgain.picked_word(words), 'shift', 'mask')) }} as cell
                 from (
                     select *, {{ sqlgain.cast_to('slot', 'bigint') }} * {{ 2 ** (bits + bundle_bits) }} as slot_start
                     from {{ rows }} as level_rows

@@ -31,9 +31,9 @@
     select attribute, distinct_values, has_missing, is_identifier, is_flag, lowest, binned from sqlgain_facts
 {% endmacro %}
 
-{# One row per bin, with its top value, and whether it holds part of a divided cell. #}
+{# One row per bin, with its top value, and the depth of the histogram that it reaches. #}
 {% macro bin_edges() %}
-    select attribute, code, max(label), max(high), max(case when part = 0 and piece = 0 then 0 else 1 end)
+    select attribute, code, max(label), max(high), max(case when piece > 0 then 3 when part > 0 then 2 else 1 end)
     from sqlgain_bins
     group by attribute, code
 {% endmacro %}

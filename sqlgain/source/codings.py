@@ -78,12 +78,11 @@ def _numeric_codings(
     define_scales(workspace, dataset, attributes, [], bins, keep=True)
     by_index = {attribute.index: attribute for attribute in attributes}
     edges: dict[int, list[str]] = {index: [] for index in by_index}
-    divided = set()
+    depths = dict.fromkeys(by_index, 1)
     if bins:
-        for index, _, label, high, is_divided in sorted(workspace.run(sql.bin_edges())):
+        for index, _, label, high, depth in sorted(workspace.run(sql.bin_edges())):
             edges[index].append(top_value(by_index[index], label, high))
-            if is_divided:
-                divided.add(index)
+            depths[index] = max(depths[index], depth)
     codings = []
     summary = workspace.run(sql.numeric_summary())
     for index, size, has_missing, is_identifier, is_flag, lowest, binned in summary:
@@ -93,8 +92,10 @@ def _numeric_codings(
             labels = ("0", "1")[int(lowest) :][:size]
         elif not bins:
             method = "rank"
+        elif sql.dialect()["bins_by_join"]:
+            method = ("grid", "divided grid", "search")[depths[index] - 1]
         else:
-            method = "grid" if sql.dialect()["bins_by_join"] and index not in divided else "search"
+            method = "search"
         codings.append(
             Coding(
                 attribute,

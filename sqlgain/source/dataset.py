@@ -200,5 +200,10 @@ def bin_labels(edges: Sequence[str]) -> tuple[str, ...]:
 
 
 def bins_for(workspace: Workspace, classes: Classes, options: Options) -> int:
+    return choose_bins([], classes, options)
+
+
+def choose_bins(attributes: Sequence[Attribute], classes: Classes, options: Options) -> int:
     """How many bins a numeric column gets; 0 keeps every value."""
-    return options.bins if classes.rows > workspace.sql.exact_rows() else 0
+    numeric = sum(attribute.kind == "numeric" for attribute in attributes)
+    return options.bins if classes.rows > macros().exact_rows(numeric) else 0

@@ -17,6 +17,8 @@ from sqlgain.source.sources import Source
 from sqlgain.templates import Macros, macros
 from sqlgain.trees.nodes import Model, Node
 
+_MOST_SORTED_ROWS = 100_000
+
 
 def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
     """The columns that the tree tests, as they were when it grew."""
@@ -100,4 +102,4 @@ def _keeps_order(workspace: Workspace, source: Source, options: Options) -> bool
     sql = workspace.sql
     if not sql.dialect()["ordered_rows"]:
         return False
-    return not options.into or not workspace.run(sql.row_after(source.relation, sql.exact_rows()))
+    return not options.into or not workspace.run(sql.row_after(source.relation, _MOST_SORTED_ROWS))

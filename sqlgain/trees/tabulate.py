@@ -101,13 +101,17 @@ def _complete_branches(root: Bud, codings: Mapping[int, Coding], rules: Rules) -
     """Put each node's branches in reading order, and add those that no row took."""
     buds = list(root.walk())
     nodes = len(buds)
+    tested: dict[Bud | None, set[int]] = {None: set()}
     for bud in buds:
         if bud.split is None:
             continue
         coding = codings[bud.split.attribute]
+        tested[bud] = tested[bud.parent] | {bud.split.attribute}
         if not rules.groups:
             wanted = set() if coding.is_numeric else set(range(1, coding.size + 1))
-            wanted |= {MISSING} if coding.has_missing and rules.missing == "own" else set()
+            # Missing values left at the first test of their attribute, and reach no later one.
+            may_lack = coding.has_missing and bud.split.attribute not in tested[bud.parent]
+            wanted |= {MISSING} if may_lack and rules.missing == "own" else set()
             empty = wanted - {child.branch for child in bud.children}
             nodes += len(empty)
             check_size(nodes, bud.depth)

@@ -15,8 +15,8 @@ from sqlgain.source.columns import Attribute
 from sqlgain.source.dataset import (
     Classes,
     Dataset,
-    bins_for,
     choose_attributes,
+    choose_bins,
     choose_dataset,
     read_classes,
     snapshot,
@@ -41,7 +41,7 @@ def train(workspace: Workspace, source: Source, target: str, options: Options) -
     elif source.computed or options.where is not None:
         dataset = snapshot(workspace, dataset, attributes)
     dataset, classes = read_classes(workspace, source, dataset, options)
-    bins = bins_for(workspace, classes, options)
+    bins = choose_bins(attributes, classes, options)
     if not bins and dataset.relation == source.relation and source.table:
         # Exact codes are ranks, which a row written during the run would shift.
         dataset = snapshot(workspace, dataset, attributes)
