@@ -120,6 +120,15 @@
         {%- set cell = sqlgain.unless_null(field, nulls) %}
         {{ 'try_cast(' ~ cell ~ ' as ' ~ sqlgain.engine_type(early[field]) ~ ')' }} as {{ field }}_value,
         case
+            {#- These tests settle most numbers in a fraction of a regular expression's time. #}
+            {%- if early[field] == 'bigint' %}
+            when {{ field }}_value::varchar = {{ field }} then false
+            {%- elif early[field] == 'double' and not nulls %}
+            when abs({{ field }}_value) < 1e18 and not contains({{ field }}, '_') and (
+                {{ field }} between '1' and ':' or {{ field }} between '-1' and '-:'
+                or starts_with({{ field }}, '0.') or starts_with({{ field }}, '-0.')
+            ) then false
+            {%- endif %}
             when {{ sqlgain.looks_like(cell, sqlgain.cell_patterns()[early[field]]) }} then {{ field }}_value is null
             else not {{ sqlgain.is_marker(cell) }}
         end as {{ field }}_misfit,

@@ -165,10 +165,13 @@ def delimited_cells(workspace: Workspace, parts: Sequence[Part], request: Reques
             table = workspace.keep(select(rows), f"Reading {first.name}")
             return table, sum(map(partial(_check_lines, workspace, request), groups, rejects))
 
-    # Converting as it parses has a cost for each column, which only many rows repay.
-    size = sum(os.path.getsize(part.path) for part in parts)
-    is_long = size >= LARGE_BYTES * max(1, len(fields) / _USUAL_COLUMNS)
-    return Cells(first.header, fields, keep, True, reader(groups[0]) if is_long else None)
+    sample = reader(groups[0]) if is_long([part.path for part in parts], len(fields)) else None
+    return Cells(first.header, fields, keep, True, sample)
+
+
+def is_long(paths: Sequence[str], columns: int) -> bool:
+    """Converting during the parse has a cost for each column, which only many rows repay."""
+    return sum(map(os.path.getsize, paths)) >= LARGE_BYTES * max(1, columns / _USUAL_COLUMNS)
 
 
 def _check_lines(

@@ -19,7 +19,7 @@ from sqlgain.errors import SqlgainError, closest, option
 from sqlgain.options import FileKeywords, Options
 from sqlgain.source.cells import Cells, Request, clean_text, field_names, type_cells
 from sqlgain.source.contents import Contents
-from sqlgain.source.delimited import HEADER_HINT, delimited_cells, open_text, prepare
+from sqlgain.source.delimited import HEADER_HINT, delimited_cells, is_long, open_text, prepare
 from sqlgain.source.sheets import prepare_sheet
 
 _CSV, _JSON, _PARQUET, _WORKBOOK = "a CSV file", "a JSON file", "a Parquet file", "a workbook"
@@ -34,8 +34,6 @@ _OPTIONS = {
     _JSON: ("encoding", "decimal", "dates", "null"),
     _WORKBOOK: ("decimal", "dates", "skip", "null", "sheet"),
 }
-#: DuckDB's types for JSON strings, and for keys whose values are of several types.
-_JSON_TEXT = re.compile(r'VARCHAR|JSON|UUID|DATE|TIME[A-Z_ ]*|"NULL"')
 
 
 def _format_of(name: str) -> str | None:
@@ -88,10 +86,8 @@ def read_files(workspace: Workspace, pattern: str, request: Request) -> Contents
             for name, copy in copies.items()
         ]
         contents = type_cells(workspace, delimited_cells(workspace, parts, request), request)
-    hint = HEADER_HINT
-    if format_ == _CSV:
-        hint += f" If the names run together, set {option('delimiter')}."
-    return replace(contents, hint=hint)
+    other = "delimiter" if format_ == _CSV else "sheet"
+    return replace(contents, hint=f"{HEADER_HINT} If no name is right, check {option(other)}.")
 
 
 def _find(pattern: str) -> list[str]:
@@ -122,9 +118,10 @@ def _blaming(pattern: str, format_: str) -> Iterator[None]:
     try:
         yield
     except SqlgainError as error:
-        if not isinstance(error.__cause__, duckdb.InvalidInputException | duckdb.BinderException):
+        failure = error.__context__
+        if not isinstance(failure, duckdb.InvalidInputException | duckdb.BinderException):
             raise
-        cause = str(error.__cause__).partition("\n")[0].partition("Error: ")[2].rstrip(". ")
+        cause = str(failure).partition("\n")[0].partition("Error: ")[2].rstrip(". ")
         check = f" and its {option('encoding')}" if "encoding" in _OPTIONS.get(format_, ()) else ""
         raise SqlgainError(
             f'Cannot read "{pattern}" as {format_}: {cause}. Check the file{check}.', sql=error.sql
@@ -135,27 +132,32 @@ def _json_path(name: str, copy: Path, options: Options) -> str:
     if not os.path.getsize(name):
         raise SqlgainError(f'File "{name}" is empty. It needs an object for each row.')
     if options.encoding is None and not name.lower().endswith(".gz"):
-        return escape(name)
+        return name
     with open_text(name, options.encoding) as text, copy.open("w", encoding="utf-8") as written:
         shutil.copyfileobj(text, written)
-    return escape(str(copy))
+    return str(copy)
 
 
 def _json_cells(workspace: Workspace, paths: Sequence[str], request: Request) -> Cells:
-    """Numbers, booleans and nested values keep their JSON types. Strings are cells."""
-    sql = workspace.sql
-    types = dict(workspace.engine.describe(sql.read_json(paths)))
-    fields = dict(zip(types, field_names(len(types)), strict=True))
-    expected = replace(request, options=Options()).wanted(list(types))
-    textual = [
-        key
-        for key, type_ in types.items()
-        if _JSON_TEXT.fullmatch(type_)
-        or (sql.portable_type(type_) != "other" and (key in expected or request.nulls))
-    ]
-    reader = sql.read_json(paths, {**types, **dict.fromkeys(textual, "varchar")})
+    """Strings and numbers are cells. DuckDB's own typing would guess the order of dates."""
+    sql, patterns = workspace.sql, [escape(path) for path in paths]
+    found = dict(workspace.engine.describe(sql.read_json(patterns)))
+    expected = request.wanted(list(found))
+
+    def read_as(key: str, type_: str) -> str:
+        if type_.startswith(("STRUCT", "MAP")) or type_.endswith("]"):
+            return "json"
+        if type_ == "DOUBLE" and request.options.decimal == ",":
+            return "double"
+        return "boolean" if type_ == "BOOLEAN" and key not in expected else "varchar"
+
+    types = {key: read_as(key, type_) for key, type_ in found.items()}
+    fields = dict(zip(field_names(len(types)), types.values(), strict=True))
+    rows = sql.as_fields(sql.read_json(patterns, types), fields)
 
     def keep(select: Callable[[str], str]) -> tuple[str, int]:
-        return workspace.keep(select(sql.as_fields(reader, fields.values())), "Reading JSON"), 0
+        return workspace.keep(select(rows), "Reading JSON"), 0
 
-    return Cells([clean_text(key) for key in types], [fields[key] for key in textual], keep, False)
+    textual = [field for field, type_ in fields.items() if type_ == "varchar"]
+    sample = rows if is_long(paths, len(fields)) else None
+    return Cells([clean_text(key) for key in types], textual, keep, False, sample)

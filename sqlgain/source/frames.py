@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 from sqlgain.engines.duck import DuckEngine
@@ -34,12 +35,15 @@ def read_frame(workspace: Workspace, engine: DuckEngine, frame: Any, request: Re
     kind = frame_kind(frame)
     if kind == "pandas":
         return _read_pandas(workspace, engine, frame, request)
+    names = _names(frame, kind)
+    if kind in ("polars", "lazy") and find_spec("pyarrow") is None:
+        # DuckDB would ask Polars for a pyarrow table.
+        frame, kind = frame.lazy().collect().__arrow_c_stream__(), "stream"
     relation = engine.register(frame)
     if kind == "stream":
         # DuckDB can read it only once.
         relation = workspace.keep(workspace.sql.select_all(relation), "Reading the data frame")
     contents = Contents(relation, computed=kind in ("lazy", "dataset"))
-    names = _names(frame, kind)
     if names == distinct_names(names):
         return contents
     relation = workspace.sql.as_fields(relation, map(workspace.sql.quoted, distinct_names(names)))

@@ -50,8 +50,10 @@ class Source(Contents):
     def find(self, name: object) -> Column | None:
         """The column that `name` means. A data frame's names need not be text."""
         text = self.renamed.get(str(name), str(name))
-        found = text if text in self._by_name else matching(text, self._by_name)
-        return None if found is None else self._by_name[found]
+        # With "y" in a Parquet file or a query, DuckDB turns "Y" into "Y_1"; "y" is not meant then.
+        is_exact = text in self._by_name or f"{text}_1" in self._by_name
+        found = text if is_exact else matching(text, self._by_name)
+        return self._by_name.get(found or "")
 
     def column(self, name: object) -> Column:
         """The column that `name` means, which must be fit for use."""
