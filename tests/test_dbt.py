@@ -22,6 +22,11 @@ OTHER_MODELS = {
         {{ config(materialized='table', pre_hook='insert into unloaded select * from nested') }}
         {{ sqlgain.rank(source('raw', 'unloaded'), 'churned') }}
     """,
+    "settings": """
+        {{ config(materialized='table', enabled=target.type == 'postgres') }}
+        select current_setting('jit') as jit
+        from ({{ sqlgain.entropy(source('raw', 'shop'), 'churned') }}) as measured
+    """,
     "of_nested": "select * from ({{ sqlgain.rank(source('raw', 'nested'), 'churned') }}) as r",
 }
 OTHER_CALLS = {
@@ -158,6 +163,15 @@ def test_views_follow_their_tables(built, original):
     finally:
         original.con.rollback()
     assert built.warehouse.run("select note from live_rank")[0] == {"note": "binned"}
+
+
+def test_postgres_does_not_compile_a_ranking_to_machine_code(built):
+    if built.warehouse.name != "postgres":
+        pytest.skip("Only PostgreSQL has a JIT compiler.")
+    assert built.warehouse.run("select jit from settings") == [{"jit": "off"}]
+    (row,) = built.warehouse.run("explain (format json) select * from rank_adult_view")
+    (threshold,) = built.warehouse.run("show jit_above_cost")
+    assert row["QUERY PLAN"][0]["Plan"]["Total Cost"] < float(threshold["jit_above_cost"]) / 100
 
 
 def test_a_view_refuses_rows_that_go_bad(built):

@@ -33,11 +33,15 @@ def example(request, tmp_path_factory):
     with empty_warehouse(request.param, folder) as warehouse:
         project = Project(folder / "project", warehouse, "churn")
         project.succeed("compile")
-        placeholder = (project.folder / "target/compiled/churn/models/churn_ranking.sql").read_text()
+        placeholder = (
+            project.folder / "target/compiled/churn/models/churn_ranking.sql"
+        ).read_text()
         if request.param == "postgres":
             project.succeed("seed")
             grow = ["grow", "customers", "--target", "status", "--into", "churn_tree", "--replace"]
-            subprocess.run([sys.executable, "-m", "sqlgain", *grow, "--db", warehouse.url], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "sqlgain", *grow, "--db", warehouse.url], check=True
+            )
         project.succeed("build")
         project.succeed("build")
         yield SimpleNamespace(project=project, warehouse=warehouse, placeholder=placeholder)

@@ -1,8 +1,12 @@
 {# What the macros need to know about the adapter, its catalogue and the run. #}
 
-{# The shared macros' dialect, which Python supplies for itself. #}
+{# The shared macros' dialect, which Python supplies for itself. A model asks for it thousands of
+   times, so it is kept in the model's Jinja context. #}
 {% macro dialect() %}
-    {{ return(sqlgain.dialect_named(adapter.type())) }}
+    {% if 'sqlgain_dialect' not in context %}
+        {% do context.update(sqlgain_dialect=sqlgain.dialect_named(adapter.type())) %}
+    {% endif %}
+    {{ return(context['sqlgain_dialect']) }}
 {% endmacro %}
 
 {% macro require_tested_adapter() %}
@@ -13,6 +17,15 @@
             ~ sqlgain.listed(tested) ~ '. Use the sqlgain command, and read its table as a source.'
         ) %}
     {% endif %}
+{% endmacro %}
+
+{# Give the model's transaction the settings that Python gives its own. #}
+{% macro apply_postgres_settings() %}
+    {% set calls = [] %}
+    {% for name, value in sqlgain.postgres_settings().items() %}
+        {% do calls.append('set_config(' ~ sqlgain.text(name) ~ ', ' ~ sqlgain.text(value) ~ ', true)') %}
+    {% endfor %}
+    {% do run_query('select ' ~ calls | join(', ')) %}
 {% endmacro %}
 
 {# A relation's `columns` as rows of a name and a type, and whether it is `computed` each time that
@@ -38,7 +51,8 @@
     {% set query %}
         select
             cast(attname as text) as name,
-            case when base.typtype = 'e' then 'enum'
+            case
+                when base.typtype = 'e' or base.typname = 'citext' then 'enum'
                 else format_type(base.oid, case when own.typtype = 'd' then own.typtypmod else atttypmod end)
             end as type,
             relkind in ('v', 'f') as computed

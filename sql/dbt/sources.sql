@@ -8,6 +8,9 @@
             '`' ~ argument ~ '` is an ephemeral model, whose columns cannot be looked up. Make it a view or a table.'
         ) %}
     {% endif %}
+    {% if adapter.type() == 'postgres' %}
+        {% do sqlgain.apply_postgres_settings() %}
+    {% endif %}
     {% set entry = sqlgain[adapter.type() ~ '_catalogue_entry'](relation) %}
     {% if entry is none %}
         {% if sqlgain.is_building() %}
