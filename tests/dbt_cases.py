@@ -75,6 +75,7 @@ DAMAGE = {
     "operator": ("update t set operator = 'or' where node_id = 1", "has an unknown operator"),
     "value": ("update t set value = null where node_id = 1", "node 1 has no value"),
     "list": ("update t set operator = 'in', value = '[1]' where node_id = 1", "no list of values"),
+    "number": ("update t set value = '1 or true' where attribute = 'spend'", "not of type double"),
     "leaf": ("update t set is_leaf = true where depth = 0", "lost or gained its branches"),
 }
 
@@ -99,6 +100,8 @@ def create_tables(con):
         con.execute(f"create table {name} as {query}")
     for name, (table, target, options) in TREES.items():
         sqlgain.grow(table, target, db=con, into=name, **options)
+    flags = "is_leaf::text as is_leaf, includes_null::text as includes_null"
+    con.execute(f"create table text_flags as select * replace ({flags}) from shop_auto")
     for name, (edit, _) in DAMAGE.items():
         con.execute(f"create table t as from shop_auto; {edit}; alter table t rename to bad_{name}")
 
@@ -147,6 +150,7 @@ MODELS = {
         for tree, (table, *_) in TREES.items()
     },
     "predict_view": model("view", "predict", "shop", tree="shop_c45", prefix="p ", where="id < 99"),
+    "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }
 

@@ -43,7 +43,7 @@ macros:
       - &bins
         name: bins
         type: integer
-        description: "Bins per numeric column above 100,000 rows; 0 is exact at any size. Default: 256."
+        description: "Bins per numeric column in a large table; 0 is exact at any size. Default: 256."
       - &target_bins
         name: target_bins
         type: integer

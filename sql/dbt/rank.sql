@@ -45,16 +45,18 @@
     {% set plan = sqlgain.prepared(source, dataset, attributes, options) %}
     {% set steps = sqlgain.census_steps(source, plan, options) %}
     {% set settled = sqlgain.settled_census(source, steps) %}
+    {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
+    {% set exact_rows = sqlgain.exact_rows(numeric | length) %}
     {% if settled is not none %}
         {% set dataset = dict(plan.dataset, weight_scale=settled.weight_scale, classes=settled.classes) %}
-        {% set bins = options.bins if settled.row_count > sqlgain.exact_rows() else 0 %}
+        {% set bins = options.bins if settled.row_count > exact_rows else 0 %}
         {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dataset, attributes, bins, options))) }}
     {% endif %}
 
     {# The number of rows is not known yet, so it lets them into one of two rankings. #}
     {% set ways = {0: 'row_count > 0'} %}
-    {% if options.bins and attributes | selectattr('kind', 'eq', 'numeric') | list %}
-        {% set ways = {0: 'row_count <= ' ~ sqlgain.exact_rows(), options.bins: 'row_count > ' ~ sqlgain.exact_rows()} %}
+    {% if options.bins and numeric %}
+        {% set ways = {0: 'row_count <= ' ~ exact_rows, options.bins: 'row_count > ' ~ exact_rows} %}
     {% endif %}
     {% set rankings = [] %}
     {% for bins, condition in ways.items() %}

@@ -13,8 +13,11 @@
     {% set nodes = [] %}
     {% if 'model' in fields %}
         {# The title names the whole table, even under --empty and --sample. #}
+        {% set truths = {true: true, false: false, 'true': true, 'false': false} %}
         {% for row in run_query('select ' ~ fields.values() | join(', ') ~ ' from ' ~ table.title).rows %}
-            {% do nodes.append(dict(row.items())) %}
+            {% set node = dict(row.items()) %}
+            {# The table may have passed through an engine or a file that has no booleans. #}
+            {% do nodes.append(dict(node, is_leaf=truths.get(node.is_leaf), includes_null=truths.get(node.includes_null))) %}
         {% endfor %}
     {% endif %}
     {% set text = nodes | map(attribute='model') | select('string') | first | default('') %}
@@ -45,12 +48,23 @@
     {{ return(values is defined and values is sequence and values is not string and values is not mapping and not values | reject(test) | list) }}
 {% endmacro %}
 
+{# Whether `values` are numbers or booleans if they should be. The engine reads other types. #}
+{% macro are_of_type(values, type) %}
+    {% set number = '(?ai)-?([0-9]*[.]?[0-9]+(e[+-]?[0-9]+)?|inf(inity)?)' %}
+    {% set pattern = {'boolean': 'true|false', 'integer': '-?[0-9]+', 'decimal': number, 'float': number}.get(sqlgain.family(type)) %}
+    {% for value in values if pattern and not modules.re.fullmatch(pattern, value) %}
+        {{ return(false) }}
+    {% endfor %}
+    {{ return(true) }}
+{% endmacro %}
+
 {% macro model_damage(nodes, model) %}
     {% if not (nodes and nodes[0].parent_id is none and nodes[0].model and model is mapping) %}
         {{ return('it has no root with a model') }}
     {% elif not (
         sqlgain.is_list_of(model.classes, 'string') and sqlgain.is_list_of(model.columns, 'mapping')
-        and model.options is mapping and model.options.algorithm is string and model.target_edges is defined
+        and model.classes | unique(true) | list == model.classes and model.target_edges is defined
+        and model.options is mapping and model.options.algorithm in ['auto', 'id3', 'c45']
     ) %}
         {{ return('its model is malformed') }}
     {% elif model.node_count != nodes | length %}
@@ -60,12 +74,17 @@
     {% for type in [model.target_type] + types if type is not string or not sqlgain.family(type) %}
         {{ return('its model names an unknown type') }}
     {% endfor %}
+    {% if model.target_edges is none and not sqlgain.are_of_type(model.classes, model.target_type) %}
+        {{ return('its classes are not of type ' ~ model.target_type) }}
+    {% endif %}
     {{ return(none) }}
 {% endmacro %}
 
 {% macro nodes_damage(nodes, model) %}
-    {% set names = model.columns | map(attribute='name') | select('string') | list %}
-    {% set seen, parents = {}, {} %}
+    {% set types, seen, parents = {}, {}, {} %}
+    {% for column in model.columns if column.name is string %}
+        {% do types.update({column.name: column.type}) %}
+    {% endfor %}
     {% for node in nodes %}
         {% set parent = seen.get(node.parent_id) %}
         {% if node.node_id in seen %}
@@ -73,7 +92,7 @@
         {% elif seen and parent is none %}
             {% set damage = 'has no parent' %}
         {% else %}
-            {% set damage = sqlgain.counts_damage(node, model.classes) or (parent and sqlgain.branch_damage(node, parent, names)) %}
+            {% set damage = sqlgain.counts_damage(node, model.classes) or (parent and sqlgain.branch_damage(node, parent, types)) %}
         {% endif %}
         {% if damage %}
             {{ return('node ' ~ node.node_id ~ ' ' ~ damage) }}
@@ -104,17 +123,22 @@
     {{ return(none if adds_up else 'has counts that do not add up') }}
 {% endmacro %}
 
-{% macro branch_damage(node, parent, names) %}
-    {% if node.attribute not in names %}
+{% macro branch_damage(node, parent, types) %}
+    {% set values = fromjson(node.value | string) if node.operator == 'in' else [node.value] %}
+    {% if node.attribute not in types %}
         {{ return('tests an unknown column') }}
     {% elif node.attribute != parent.split_attribute %}
         {{ return('tests the wrong column') }}
     {% elif node.operator not in ['=', '<=', '>', 'in', 'is null'] %}
         {{ return('has an unknown operator') }}
-    {% elif node.operator != 'is null' and node.value is not string %}
+    {% elif node.operator == 'is null' %}
+        {{ return(none) }}
+    {% elif node.value is not string %}
         {{ return('has no value') }}
-    {% elif node.operator == 'in' and not (fromjson(node.value) and sqlgain.is_list_of(fromjson(node.value), 'string')) %}
+    {% elif not (values and sqlgain.is_list_of(values, 'string')) %}
         {{ return('has no list of values') }}
+    {% elif not sqlgain.are_of_type(values, types[node.attribute]) %}
+        {{ return('has a value that is not of type ' ~ types[node.attribute]) }}
     {% endif %}
     {{ return(none) }}
 {% endmacro %}
