@@ -51,7 +51,10 @@ def tabulate(
         test, split, parent = None, bud.split, bud.parent
         if parent and parent.split:
             coding = by_index[parent.split.attribute]
-            test = _test(bud, coding, thresholds.get(_gap(parent.split, coding)))
+            threshold = thresholds.get(_gap(parent.split, coding))
+            if parent.split.next_code is None:
+                threshold = _upper_bound(paths[parent], coding) or threshold
+            test = _test(bud, coding, threshold)
             if test not in conditions:
                 conditions[test] = sql.condition(test, coding.attribute, coding.attribute.type)
             paths[bud] = sql.merged_path(paths[parent], test)
@@ -127,6 +130,12 @@ def _gap(split: Split, coding: Coding) -> _Gap:
     if split.next_code is None:
         return split.attribute, coding.size, coding.size
     return split.attribute, split.cut, split.next_code
+
+
+def _upper_bound(path: Sequence[_Test], coding: Coding) -> str | None:
+    """A test of "any known value" repeats this, so that it still implies the tests above it."""
+    name = coding.attribute.name
+    return next((t.value for t in path if (t.attribute, t.operator) == (name, "<=")), None)
 
 
 def _thresholds(
