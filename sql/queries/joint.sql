@@ -34,63 +34,79 @@
     where is_cut = 1 or (next_part > part {{ '' if always else 'and has_cuts is null' }})
 {% endmacro %}
 
-{# A row's cell in a block: the block's fields side by side, above the class. #}
-{% macro block_cell(block) -%}
-    {%- for field, shift in block.shifts.items() -%}
-        {{ sqlgain.bit_field('w' ~ field.word, field.shift, field.mask) }} * {{ 2 ** shift }} + {% endfor %}slot
+{# A block's key number `place`: one of a row's words, with only the block's fields left in it.
+   Masking a whole word is several times quicker than moving its fields side by side. #}
+{% macro block_key(block, place) -%}
+    {%- if place < block.words | length -%}
+        {{ sqlgain.dialect().bit_and.format('w' ~ block.words[place], block.masks[place]) }}
+    {%- else -%}
+        {{ sqlgain.cast_to(0, 'bigint') }}
+    {%- endif -%}
 {%- endmacro %}
 
-{# One row per (pair, stratum, label, class), from encoded `rows`. The stratum is the code of the
-   pair's known attribute, and the label that of the other. A block counts several fields as one
-   key, and all the pairs among them are summed out of it. #}
-{% macro joint_counts(dataset, rows, class_bits, blocks) %}
+{# One row per (block, keys, class), from encoded `rows`. Every block has `width` keys. #}
+{% macro block_counts(dataset, rows, blocks, width) %}
     {% set scans = [] %}
     {% for batch in blocks | batch(sqlgain.dialect().columns_per_scan) %}
         {% set alone = batch | length == 1 %}
+        {% set used = batch | map(attribute='words') | map('length') | max %}
         {% set scan %}
-            select {{ batch[0].number ~ ' as ' if alone else '' }}block, cell, {{ sqlgain.total_weight(dataset) }} as weight
+            select
+                {{ batch[0].number ~ ' as ' if alone else '' }}block,
+                {%- for place in range(width) %}
+                {{ sqlgain.block_key(batch[0], place) ~ ' as ' if place >= used else '' }}key{{ place }},
+                {%- endfor %}
+                slot as class, {{ sqlgain.total_weight(dataset) }} as weight
             from (
                 select
-                    {{ 'weight,' if dataset.weight else '' }}
-                    {%- if alone %}
-                    {{ sqlgain.block_cell(batch[0]) }} as cell
-                from {{ rows }} as encoded
-                    {%- else %}
-                    block,
-                    case block
+                    {%- for place in range(used) %}
+                    {% if alone %}{{ sqlgain.block_key(batch[0], place) }}{% else %}case block
                         {%- for block in batch %}
-                        when {{ block.number }} then {{ sqlgain.block_cell(block) }}
+                        when {{ block.number }} then {{ sqlgain.block_key(block, place) }}
                         {%- endfor %}
-                    end as cell
+                    end{% endif %} as key{{ place }},
+                    {%- endfor %}
+                    {{ 'weight, ' if dataset.weight else '' }}{{ '' if alone else 'block, ' }}slot
                 from {{ rows }} as encoded
+                {%- if not alone %}
                 cross join ({{ sqlgain.integers('block', batch | map(attribute='number')) }}) as blocks
-                    {%- endif %}
-            ) as cells
-            group by {{ '' if alone else 'block, ' }}cell
+                {%- endif %}
+            ) as keyed
+            group by {{ '' if alone else 'block, ' }}{% for place in range(used) %}key{{ place }}, {% endfor %}slot
         {% endset %}
         {% do scans.append(scan) %}
     {% endfor %}
+    {{ sqlgain.union_all(scans) }}
+{% endmacro %}
+
+{# One row per (pair, stratum, label, class). The stratum is the code of the pair's known attribute,
+   and the label that of the added one. Both are summed out of the counts of the pair's block. #}
+{% macro joint_counts(dataset, rows, blocks) %}
+    {% set width = blocks | map(attribute='words') | map('length') | max %}
     {% set members = [] %}
     {% for block in blocks %}
         {% for pair, (known, added) in block.pairs.items() %}
-            {% do members.append([
-                block.number, pair, block.shifts[known] if known else 0, known.mask if known else 0,
-                block.shifts[added], added.mask,
-            ]) %}
+            {% do members.append(
+                [block.number, pair, block.words.index(added.word), added.shift, added.mask]
+                + ([block.words.index(known.word), known.shift, known.mask] if known else [0, 0, 0])
+            ) %}
         {% endfor %}
     {% endfor %}
     select pair, stratum, label, class, sum(weight){% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %} as weight
     from (
         select
-            pair,
-            {{ sqlgain.cast_to(sqlgain.bit_field('cell', 'known_shift', 'known_mask'), 'integer') }} as stratum,
-            {{ sqlgain.cast_to(sqlgain.bit_field('cell', 'added_shift', 'added_mask'), 'integer') }} as label,
-            {{ sqlgain.cast_to(sqlgain.slot_class('cell', class_bits), 'integer') }} as class,
-            weight
-        from ({{ sqlgain.union_all(scans) }}) as block_counts
+            {%- for side, name in [('known', 'stratum'), ('added', 'label')] %}
+            {%- set key -%}
+                case {{ side }}_key {% for place in range(width) %}when {{ place }} then key{{ place }} {% endfor %}end
+            {%- endset %}
+            {{ sqlgain.cast_to(sqlgain.bit_field(key, side ~ '_shift', side ~ '_mask'), 'integer') }} as {{ name }},
+            {%- endfor %}
+            pair, class, weight
+        from ({{ sqlgain.block_counts(dataset, rows, blocks, width) }}) as block_counts
         join ({{ sqlgain.constants({
-            'block': 'integer', 'pair': 'integer', 'known_shift': 'integer', 'known_mask': 'bigint',
-            'added_shift': 'integer', 'added_mask': 'bigint',
+            'block': 'integer', 'pair': 'integer',
+            'added_key': 'integer', 'added_shift': 'integer', 'added_mask': 'bigint',
+            'known_key': 'integer', 'known_shift': 'integer', 'known_mask': 'bigint',
         }, members) }}) as members using (block)
     ) as apart
     group by pair, stratum, label, class

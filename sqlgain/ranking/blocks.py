@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain.source.layout import Field
@@ -13,15 +13,16 @@ from sqlgain.source.layout import Field
 FieldPair = tuple[Field | None, Field]
 
 #: Larger blocks save passes, but their counts leave the cache and take longer to sum apart.
-_MOST_CELLS = 2**14
+_MOST_CELLS = 2**13
 
 
 @dataclass(frozen=True)
 class Block:
-    """Fields counted as one key, with each one's shift in it, and the numbered pairs it serves."""
+    """Fields that are counted together, as a mask for each word, and the numbered pairs served."""
 
     number: int
-    shifts: Mapping[Field, int]
+    words: Sequence[int]
+    masks: Sequence[int]
     pairs: Mapping[int, FieldPair]
 
 
@@ -45,11 +46,10 @@ def plan_blocks(pairs: Mapping[int, FieldPair], class_bits: int) -> list[Block]:
             members.add(max(fitting, key=lambda index: completes[index] / math.log(sizes[index])))
         served = {number: pairs[number] for number in waiting if waiting[number] <= members}
         waiting = {number: waiting[number] for number in waiting if number not in served}
-        shifts, shift = {}, class_bits
-        for index in sorted(members):
-            shifts[fields[index]] = shift
-            shift += fields[index].bits
-        blocks.append(Block(len(blocks), shifts, served))
+        masks: Counter[int] = Counter()
+        for field in (fields[index] for index in sorted(members)):
+            masks[field.word] |= field.mask << field.shift
+        blocks.append(Block(len(blocks), list(masks), list(masks.values()), served))
     return blocks
 
 

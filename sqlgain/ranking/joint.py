@@ -88,7 +88,7 @@ class JointScorer:
         rows = []
         for start in range(0, len(pairs), _PAIRS_PER_STATEMENT):
             blocks = plan_blocks(dict(numbered[start : start + _PAIRS_PER_STATEMENT]), class_bits)
-            counts = sql.joint_counts(self._dataset, self._rows, class_bits, blocks)
+            counts = sql.joint_counts(self._dataset, self._rows, blocks)
             keep = not sql.dialect()["materialized"]
             workspace.define([("sqlgain_joint", counts)], keep=keep, doing=doing)
             rows += workspace.run(sql.conditional_gains(tries, self._base), doing)
