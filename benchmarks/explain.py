@@ -127,7 +127,9 @@ def make_tables(db, rows):
 def compare(db, repeats):
     for table in KINDS:
         for jobs in ((sqlgain_select, polars_select), (sqlgain_pairs, polars_pairs)):
-            runs = [min(in_own_process(measured, j, db, table) for _ in range(repeats)) for j in jobs]
+            runs = [
+                min(in_own_process(measured, j, db, table) for _ in range(repeats)) for j in jobs
+            ]
             for job, (wall, cpu, peak_gb, answer) in zip(jobs, runs, strict=True):
                 print(
                     f"{table:8}{job.__name__:16}{wall:6.2f} s {cpu:6.2f} s CPU {peak_gb:5.2f} GB ",

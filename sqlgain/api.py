@@ -12,12 +12,15 @@ from sqlgain.options import (
     PairsKeywords,
     RankKeywords,
     SelectKeywords,
+    TreeKeywords,
     checked,
 )
 from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
 from sqlgain.ranking.study import open_study
+from sqlgain.reporting.findings import gather
+from sqlgain.reporting.page import Report, checked_path, page, source_name, write
 from sqlgain.results import Records, column_types
 from sqlgain.source.dataset import (
     choose_dataset,
@@ -32,6 +35,8 @@ from sqlgain.trees.training import train
 from sqlgain.trees.tree import Tree
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     from typing_extensions import Unpack
 
 
@@ -58,7 +63,7 @@ def rank(
         study = open_study(workspace, opened, target, settings)
         scores = score_attributes(workspace, study.dataset, study.attributes, study.bins, settings)
         columns = ranking_columns(segmented=settings.by is not None)
-        ranking = Records(columns, scores, workspace.notices)
+        ranking = Records(columns, scores, workspace.notices, charted=settings.order)
         if table:
             table.write_rows(columns, ranking.rows())
         return ranking
@@ -107,6 +112,26 @@ def grow(
             table.write_rows(NODE_COLUMNS, [tuple(vars(node).values()) for node in nodes])
             stored_in = find_table(workspace.engine, settings.into)
         return Tree(nodes, workspace.notices, db, stored_in)
+
+
+def report(
+    source: object,
+    target: str,
+    *,
+    db: object = None,
+    out: str | PathLike[str] | None = None,
+    **options: Unpack[TreeKeywords],
+) -> Report:
+    """One HTML page that explains `target`, written to the file `out` if one is named."""
+    settings = checked(options, TreeKeywords)
+    path = None if out is None else checked_path(out)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings)
+        findings = gather(workspace, opened, target, settings)
+    html = page(findings, source_name(source, opened), settings)
+    if path:
+        write(path, html)
+    return Report(html, path, tuple(findings.notices))
 
 
 def load(table: object, *, db: object = None) -> Tree:

@@ -8,16 +8,25 @@ from types import ModuleType
 from typing import Any, TypeVar, overload
 
 from sqlgain.errors import SqlgainError
+from sqlgain.markup import render
 
 Record = TypeVar("Record")
+_NOTEBOOK_ROWS = 60
 
 
 class Records(Sequence[Record]):
-    """Frozen records with a field per column, and any `notices` from the run that made them."""
+    """Frozen records with a field per column, and any `notices` from the run that made them.
+    A notebook draws bars in the column that is `charted`."""
 
     def __init__(
-        self, columns: Iterable[str], records: Iterable[Record], notices: Iterable[str] = ()
+        self,
+        columns: Iterable[str],
+        records: Iterable[Record],
+        notices: Iterable[str] = (),
+        *,
+        charted: str | None = None,
     ) -> None:
+        self._charted = charted
         self.columns = tuple(columns)
         self.notices = tuple(notices)
         self._records = tuple(records)
@@ -40,6 +49,19 @@ class Records(Sequence[Record]):
         if len(self) > len(shown):
             shown.append(f"... {len(self) - len(shown):,} more")
         return "[" + ",\n ".join(shown) + "]"
+
+    def _repr_html_(self) -> str:
+        rows = Records(self.columns, self._records[:_NOTEBOOK_ROWS]).rows()
+        charted = None if self._charted is None else self.columns.index(self._charted)
+        longest = 0 if charted is None else max((row[charted] for row in rows), default=0)
+        return render(
+            "table.html",
+            columns=self.columns,
+            rows=rows,
+            count=len(self),
+            charted=charted,
+            longest=longest,
+        )
 
     def rows(self) -> list[tuple[Any, ...]]:
         """Each record's values, in the order of `columns`."""

@@ -22,6 +22,7 @@ from sqlgain.options import (
     PredictKeywords,
     RankKeywords,
     SelectKeywords,
+    TreeKeywords,
     checked,
 )
 from sqlgain.text import printable
@@ -155,6 +156,17 @@ def evaluate(source: object, tree: str, db: str | None, format_: str, **options:
     else:
         classes = [asdict(class_) for class_ in score.classes]
         echo(json.dumps([{**asdict(score), "classes": classes}], indent=2))
+
+
+@commands.command()
+@flags.target_flag
+@click.option("--out", required=True, metavar="FILE.html", help="The file to write.")
+@flags.source_argument
+@flags.keyword_flags(TreeKeywords)
+def report(source: object, target: str, out: str, **options: Any) -> None:
+    """Explain the target in one HTML file, ready to send."""
+    api.report(source, target, out=out, **options)
+    NOTICE_LOG.info(f'Wrote "{out}".')
 
 
 def _print_tree(tree: Tree, format_: str, depth: int | None, dialect: str) -> None:

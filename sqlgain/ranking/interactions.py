@@ -58,4 +58,4 @@ def find_pairs(workspace: Workspace, study: Study, options: Options) -> Records[
         pairs.append(
             Pair(rank, first, second, synergy, joint, *apart, joint / alone[first].entropy)
         )
-    return Records(column_types(Pair), pairs, workspace.notices)
+    return Records(column_types(Pair), pairs, workspace.notices, charted="synergy")

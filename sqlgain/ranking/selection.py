@@ -43,8 +43,12 @@ class Selection(Records[Pick]):
     """The picks in order. `skipped` holds every other column."""
 
     def __init__(self, picks: Iterable[Pick], skips: Iterable[Skip], notices: Iterable[str]):
-        super().__init__(column_types(Pick), picks, notices)
+        super().__init__(column_types(Pick), picks, notices, charted="added_gain")
         self.skipped = Records(column_types(Skip), skips)
+
+    def _repr_html_(self) -> str:
+        skipped = "<p>Skipped:</p>" + self.skipped._repr_html_() if self.skipped else ""
+        return super()._repr_html_() + skipped
 
 
 def select_attributes(workspace: Workspace, study: Study, options: Options) -> Selection:

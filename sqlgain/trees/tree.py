@@ -14,12 +14,14 @@ import duckdb
 from sqlgain.engines.base import Row, Table
 from sqlgain.engines.connect import is_duckdb_connection
 from sqlgain.engines.workspace import open_workspace
+from sqlgain.markup import render
 from sqlgain.options import EvaluateKeywords, Options, PredictKeywords, checked
 from sqlgain.results import Records
 from sqlgain.source.destination import destination
 from sqlgain.source.sources import open_source
 from sqlgain.templates import macros
 from sqlgain.trees import exports, scoring
+from sqlgain.trees.drawing import Drawing
 from sqlgain.trees.evaluation import Evaluation, evaluate
 from sqlgain.trees.nodes import NODE_COLUMNS, Model, Node
 
@@ -134,6 +136,9 @@ class Tree:
 
     def to_arrow(self) -> Any:
         return self.nodes.to_arrow()
+
+    def _repr_html_(self) -> str:
+        return render("tree.html", drawing=Drawing(self.nodes, self.model))
 
     def __repr__(self) -> str:
         return self.to_text()

@@ -1,0 +1,72 @@
+"""Everything that a report shows, from one reading of the source."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.options import Options
+from sqlgain.ranking.scores import Score, score_attributes
+from sqlgain.ranking.selection import select_attributes
+from sqlgain.ranking.study import Study, open_study
+from sqlgain.reporting.rates import Rate, read_rates
+from sqlgain.source.dataset import Classes
+from sqlgain.source.sources import Source
+from sqlgain.trees.evaluation import Evaluation
+from sqlgain.trees.training import train
+from sqlgain.trees.tree import Tree
+
+_CHARTS = 6
+_HOLDOUT = 0.2
+#: A fifth of fewer rows would give a score that is mostly luck.
+_FEWEST_ROWS_TO_HOLD_OUT = 50
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`repeats` maps a column to the one that makes it redundant. There is no `tree` if no column
+    can be used, and no `holdout` if the table is too small."""
+
+    target: str
+    classes: Classes
+    ranking: Sequence[Score]
+    rates: Mapping[str, Sequence[Rate]]
+    repeats: Mapping[str, str]
+    has_signal: bool
+    tree: Tree | None
+    holdout: Evaluation | None
+    notices: Sequence[str]
+
+
+def gather(workspace: Workspace, source: Source, target: str, options: Options) -> Findings:
+    is_stored = source.table is not None and not source.computed and options.where is None
+    study = open_study(workspace, replace(source, computed=not is_stored), target, options)
+    selection = select_attributes(workspace, study, options)
+    repeats = {s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with}
+    ranking = score_attributes(workspace, study.dataset, study.attributes, study.bins, options)
+    telling = [s for s in ranking if s.adjusted_gain > 0 and s.attribute not in repeats]
+    rates = read_rates(workspace, study, telling[:_CHARTS])
+    # Even a column named in `columns` stays out of the tree if its values name rows.
+    unused = {score.attribute for score in ranking if score.note == "identifier"}
+    unused |= {attribute.name for attribute in study.attributes if attribute.type == "other"}
+    tree = holdout = None
+    if len(unused) < len(ranking):
+        settings = replace(options, exclude=(*options.exclude, *unused))
+        tree, holdout = _trees(workspace, source, study, settings)
+    name, notices = study.dataset.target.name, tuple(dict.fromkeys(workspace.notices))
+    return Findings(name, study.classes, ranking, rates, repeats, bool(selection), tree, holdout, notices)
+
+
+def _trees(
+    workspace: Workspace, source: Source, study: Study, options: Options
+) -> tuple[Tree, Evaluation | None]:
+    """The tree on all rows, so that its SQL finds the rows that it counts, and the score of a
+    second tree on rows that were kept from it."""
+    rows = replace(source, relation=workspace.sql.rows_with_target(study.dataset), computed=False)
+    target, options = study.dataset.target.name, replace(options, where=None)
+    tree = Tree(train(workspace, rows, target, replace(options, holdout=None)))
+    if options.holdout is None and study.classes.rows < _FEWEST_ROWS_TO_HOLD_OUT:
+        return tree, None
+    tested = train(workspace, rows, target, replace(options, holdout=options.holdout or _HOLDOUT))
+    return tree, Tree(tested).holdout

@@ -1,0 +1,88 @@
+"""The target's classes by value or interval, for the columns that tell most."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.markup.phrases import label_text, range_text
+from sqlgain.ranking.scores import Score
+from sqlgain.ranking.study import Study
+from sqlgain.source.columns import Attribute, canonical
+
+_MOST_ROWS = 10
+_DOING = "Counting values"
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Some values of a column, and the weight of each class in their rows. The `text` of an
+    `aside` stands for no value, or for several."""
+
+    text: str
+    weights: Mapping[str, float]
+    aside: bool = False
+
+
+_Counts = dict[int, dict[int, dict[str, float]]]
+
+
+def read_rates(
+    workspace: Workspace, study: Study, scores: Sequence[Score]
+) -> dict[str, list[Rate]]:
+    """The rates for each of `scores`, which must come from the workspace's latest ranking."""
+    sql, by_name = workspace.sql, {attribute.name: attribute for attribute in study.attributes}
+    nominal = [by_name[score.attribute] for score in scores if score.cuts is None]
+    numeric = [by_name[score.attribute] for score in scores if score.cuts is not None]
+    class_type = sql.class_type(study.dataset)
+    labels = dict(zip(study.classes.values, study.classes.labels, strict=True))
+    counts: _Counts = defaultdict(lambda: defaultdict(dict))
+    values = {}
+    if nominal:
+        query = sql.value_rates(study.dataset, nominal, _MOST_ROWS)
+        for index, place, value, class_, weight, merged in workspace.run(query, _DOING):
+            counts[index][place][labels[canonical(class_, class_type)]] = weight
+            values[index, place] = value, merged
+    if numeric:
+        for index, top, class_, weight in workspace.run(sql.interval_rates(numeric), _DOING):
+            counts[index][top or 0][labels[canonical(class_, class_type)]] = weight
+    rates = {}
+    for score in scores:
+        attribute = by_name[score.attribute]
+        places = dict(sorted(counts[attribute.index].items()))
+        missing = [Rate("missing", places.pop(0), aside=True)] if 0 in places else []
+        if score.cuts is None:
+            known = [_value(attribute, *values[attribute.index, p], places[p]) for p in places]
+        else:
+            cuts = json.loads(score.cuts, parse_float=str, parse_int=str)
+            known = _intervals(attribute, cuts, list(places.values()))
+        rates[score.attribute] = known + missing
+    return rates
+
+
+def _value(attribute: Attribute, value: str, merged: int, weights: Mapping[str, float]) -> Rate:
+    if merged > 1:
+        return Rate(f"{merged:,} other values", weights, aside=True)
+    return Rate(label_text(canonical(value, attribute.type)), weights)
+
+
+def _intervals(
+    attribute: Attribute, cuts: Sequence[str], counts: Sequence[Mapping[str, float]]
+) -> list[Rate]:
+    """While there are too many intervals, the two lightest neighbours become one."""
+    bounds, groups = [None, *cuts, None], list(counts)
+    while len(groups) > _MOST_ROWS:
+        sizes = [sum(group.values()) for group in groups]
+        place = min(range(1, len(groups)), key=lambda place: sizes[place - 1] + sizes[place])
+        low, high = groups[place - 1], groups.pop(place)
+        groups[place - 1] = {
+            label: low.get(label, 0) + high.get(label, 0) for label in [*low, *high]
+        }
+        del bounds[place]
+    return [
+        Rate(range_text(bounds[place], bounds[place + 1], attribute.type), weights)
+        for place, weights in enumerate(groups)
+    ]
