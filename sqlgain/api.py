@@ -137,5 +137,5 @@ def report(
 def load(table: object, *, db: object = None) -> Tree:
     """The tree stored in a tree table."""
     with open_workspace(db, table, Options()) as workspace:
-        opened = open_source(workspace, table, Options())
+        opened = open_source(workspace, table, Options(), NODE_COLUMNS, verbatim=True)
         return Tree(read_nodes(workspace, opened), (), db, opened.table)

@@ -44,6 +44,7 @@ class Tree:
         self.model = Model.from_json(nodes[0].model or "")
         self._connection: Any = db if is_duckdb_connection(db) else duckdb
         self._stored_in = stored_in
+        self._types = scoring.expected_types(nodes, self.model)
 
     @property
     def holdout(self) -> Evaluation | None:
@@ -70,7 +71,7 @@ class Tree:
                 records = (MappingProxyType(dict(zip(names, row, strict=True))) for row in rows)
                 return Records(names, records)
         with open_workspace(db, source, settings) as workspace:
-            opened = open_source(workspace, source, settings)
+            opened = open_source(workspace, source, settings, self._types)
             table = destination(workspace, opened, settings, self._stored_in)
             _, query = scoring.predictions(workspace, opened, self.nodes, self.model, settings)
             if table:
@@ -83,7 +84,7 @@ class Tree:
     ) -> Iterator[tuple[list[str], Iterator[Row]]]:
         """The scored table's column names and its rows, which arrive as they are read."""
         with open_workspace(db, source, options) as workspace:
-            opened = open_source(workspace, source, options)
+            opened = open_source(workspace, source, options, self._types)
             names, query = scoring.predictions(workspace, opened, self.nodes, self.model, options)
             with closing(workspace.engine.stream(workspace.complete(query))) as batches:
                 yield names, (row for batch in batches for row in batch)
@@ -94,7 +95,7 @@ class Tree:
         """Compare predictions with the target's values in `source`, in the database."""
         settings = checked(options, EvaluateKeywords)
         with open_workspace(db, source, settings) as workspace:
-            opened = open_source(workspace, source, settings)
+            opened = open_source(workspace, source, settings, self._types)
             return evaluate(workspace, opened, self.nodes, self.model, settings)
 
     def to_sql(self, dialect: str = "duckdb") -> str:
