@@ -1,37 +1,31 @@
 """Time `select(k=10)` and `pairs` against an export and the same counts in Polars.
 
-    python benchmarks/explain.py [--db FILE] [--rows 5000000] [--repeats 3]
-
 Each run has a process of its own, and the best of the repeats is shown. Imports are not timed.
-FILE holds the standard tables `mixed` and `nominal`; without it they are made in a temporary file.
 """
 
 from __future__ import annotations
 
 import argparse
-import multiprocessing
-import resource
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import combinations
 from pathlib import Path
+from time import perf_counter, process_time
 
-import duckdb
 import numpy as np
 import polars as pl
-from tables import standard
+import pyarrow  # noqa: F401
+from contenders import export
+from harness import measure, prepare
 
 import sqlgain
 
-KINDS = ("mixed", "nominal")
+TABLES = ["mixed", "nominal"]
 PICKS = 10
 
 
-def exported(db, table):
+def exported(con, table):
     """The table as small integer codes, with 16 quantile bins for each number."""
-    with duckdb.connect(db, read_only=True) as con:
-        frame = con.sql(f"from {table}").pl()
+    frame = export(con, table)
 
     def coded(name, dtype):
         column = pl.col(name)
@@ -67,9 +61,9 @@ def polars_gains(frame, pairs):
     return gains
 
 
-def polars_select(db, table):
+def polars_select(con, table):
     """CMIM that, like sqlgain, stops counting a column once it adds no more than chance."""
-    frame = exported(db, table)
+    frame = exported(con, table)
     waiting = {name: np.inf for name in frame.columns if name != "y"}
     picks = []
     while waiting:
@@ -86,8 +80,8 @@ def polars_select(db, table):
     return sorted(picks)
 
 
-def polars_pairs(db, table):
-    frame = exported(db, table)
+def polars_pairs(con, table):
+    frame = exported(con, table)
     names = [name for name in frame.columns if name != "y"]
     pairs = [(None, name) for name in names] + list(combinations(names, 2))
     gains = {
@@ -97,58 +91,50 @@ def polars_pairs(db, table):
     return sorted(max(pairs, key=lambda pair: gains[pair] - gains[None, pair[1]]))
 
 
-def sqlgain_select(db, table):
-    return sorted(pick.attribute for pick in sqlgain.select(table, "y", db=db, k=PICKS))
+def sqlgain_select(con, table):
+    return sorted(pick.attribute for pick in sqlgain.select(table, "y", db=con, k=PICKS))
 
 
-def sqlgain_pairs(db, table):
-    best = sqlgain.pairs(table, "y", db=db)[0]
+def sqlgain_pairs(con, table):
+    best = sqlgain.pairs(table, "y", db=con)[0]
     return sorted([best.first, best.second])
 
 
-def measured(job, db, table):
-    wall, cpu = time.perf_counter(), time.process_time()
-    answer = job(db, table)
-    peak_gb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    return time.perf_counter() - wall, time.process_time() - cpu, peak_gb, answer
+def timed(con, contender, table):
+    wall, cpu = perf_counter(), process_time()
+    answer = globals()[contender](con, table)
+    return {"seconds": perf_counter() - wall, "cpu": process_time() - cpu, "answer": answer}
 
 
-def in_own_process(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
+def race(database, job, table, repeats):
+    def best(contender):
+        runs = (measure(database, "explain.timed", contender, table) for _ in range(repeats))
+        return min(runs, key=lambda run: run["seconds"])
 
-
-def make_tables(db, rows):
-    with duckdb.connect(db) as con:
-        for kind in KINDS:
-            con.execute(f"create table {kind} as {standard(kind, rows)}")
-
-
-def compare(db, repeats):
-    for table in KINDS:
-        for jobs in ((sqlgain_select, polars_select), (sqlgain_pairs, polars_pairs)):
-            runs = [
-                min(in_own_process(measured, j, db, table) for _ in range(repeats)) for j in jobs
-            ]
-            for job, (wall, cpu, peak_gb, answer) in zip(jobs, runs, strict=True):
-                print(
-                    f"{table:8}{job.__name__:16}{wall:6.2f} s {cpu:6.2f} s CPU {peak_gb:5.2f} GB ",
-                    *answer,
-                )
-            print(f"{'':8}sqlgain is {runs[1][0] / runs[0][0]:.1f} times as fast\n", flush=True)
+    ours, peer = best(f"sqlgain_{job}"), best(f"polars_{job}")
+    cells = [
+        f"{job}, {table}",
+        *(f"{run['seconds']:.2f} ({run['cpu']:.2f})" for run in (ours, peer)),
+        f"{peer['seconds'] / ours['seconds']:.1f}x",
+        f"{ours['megabytes']:.0f} / {peer['megabytes']:.0f}",
+        "yes" if ours["answer"] == peer["answer"] else f"{ours['answer']} / {peer['answer']}",
+    ]
+    return f"| {' | '.join(cells)} |"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--db")
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        db = arguments.db or str(Path(folder) / "standard.duckdb")
-        if not arguments.db:
-            in_own_process(make_tables, db, arguments.rows)
-        compare(db, arguments.repeats)
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "sqlgain-bench"))
+    settings = parser.parse_args()
+    database = settings.folder / str(settings.rows) / "tables.duckdb"
+    prepare(database, settings.rows, TABLES)
+    print("| Job | sqlgain, s (CPU) | Polars, s (CPU) | Ratio | Peak MB | Same columns |")
+    print("|---|---|---|---|---|---|")
+    for table in TABLES:
+        for job in ("select", "pairs"):
+            print(race(database, job, table, settings.repeats), flush=True)
 
 
 if __name__ == "__main__":

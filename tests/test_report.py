@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,8 @@ def shop(con):
     """Churn is 80% on the monthly plan above age 49, and none otherwise."""
     con.execute("""create table shop as
         select *, plan || '!' as plan_name, case when i >= 1800 then null
-            when plan = 'monthly' and age > 49 and i // 180 % 5 > 0 then 'left' else 'stayed' end as y
+            when plan = 'monthly' and age > 49 and i // 180 % 5 > 0 then 'left'
+            else 'stayed' end as y
         from (
             select i, 'secret-' || i as email, 777000000 + i as account, 20 + i // 3 % 60 as age,
                 ['monthly', 'yearly', null][i % 3 + 1] as plan
@@ -45,7 +47,7 @@ def test_figures_are_those_of_the_table(shop):
         in page.text.replace("monthlyage", "monthly age")
     )
     held_out = sqlgain.grow(
-        "shop", "y", db=shop, exclude=["i"], where="i < 1800", holdout=0.2
+        "shop", "y", db=shop, exclude=["i", "email", "account"], where="i < 1800", holdout=0.2
     ).holdout
     assert f"{percent(held_out.accuracy)} right" in page.text
     assert f"outcome gets {percent(held_out.baseline)}" in page.text
@@ -81,26 +83,29 @@ def test_no_value_of_an_identifier_is_shown(shop, options):
 
 
 def test_the_source_is_computed_once(shop):
-    shop.execute("create sequence reads")
-    source = sqlgain.query("select plan, age, y from shop where nextval('reads') > 0")
-    sqlgain.report(source, "y", db=shop)
-    assert shop.sql("select currval('reads')").fetchall() == [(1803,)]
+    seen = []
+    shop.create_function("see", lambda i: not seen.append(i), ["bigint"], "boolean")
+    sqlgain.report(sqlgain.query("select plan, age, y from shop where see(i)"), "y", db=shop)
+    assert sorted(seen) == list(range(1803))
 
 
 def test_many_values_and_intervals_are_merged_without_losing_rows(con):
-    con.execute("""create table t as select 'v' || i % 25 as code, i // 100 + 0.5 as x, i % 2 as flag,
-        (i // 100 % 2 = 0 or i % 25 < 2 or i % 14 = 0) as y, 2 as w from range(3000) as t(i)""")
+    con.execute("""create table t as
+        select 'v' || i % 25 as code, i // 100 + 0.5 as x, i % 2 as flag,
+        (i // 100 % 2 = 0 or i % 25 < 2 or i % 6 = 0) as y, 2 as w from range(3000) as t(i)""")
     rows = Page(sqlgain.report("t", "y", db=con, weight="w", max_depth=1).html).rows
     starts = [n for n, row in enumerate(rows) if row[0] in ("Value", "Outcome")]
-    x, code, flag = (rows[start + 1 : end] for start, end in zip(starts, starts[1:], strict=False))
+    x, code, flag = (rows[start + 1 : end] for start, end in pairwise(starts))
     assert (len(x), len(code), [row[0] for row in flag]) == (10, 11, ["0", "1"])
     assert (code[-1][0], code[-1][-1]) == ("15 other values", "3,600")
     assert sum(int(row[-1].replace(",", "")) for row in x) == 6000
+    assert "0%" in [row[2] for row in x]
 
 
 def test_a_large_tree_of_many_classes_is_cut_to_size(con):
     con.execute("""create table t as
-        select 'a' || i % 70 as a, 'b' || i // 70 % 12 as b, 'c' || (i % 70 + i // 70 % 12) % 35 as y
+        select 'a' || i % 70 as a, 'b' || i // 70 % 12 as b,
+            'c' || (i % 70 + i // 70 % 12) % 35 as y
         from range(1680) as t(i)""")
     page = Page(sqlgain.report("t", "y", db=con, algorithm="id3").html)
     assert "The tree ends in 840 groups" in page.text and "The next 294 groups" in page.text

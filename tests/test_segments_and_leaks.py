@@ -78,7 +78,8 @@ def test_a_column_that_all_but_determines_the_target_is_a_possible_leak(column):
     notes = {score.attribute: score.note for score in sqlgain.rank(source, "y")}
     assert notes["suspect"] == "possible leak" != notes["other"]
     assert sqlgain.select(source, "y")[0].note == "possible leak"
-    for algorithm in ("auto", "id3", "c45"):
+    # C4.5 shares out missing values, so it cannot use a leak that lies in being missing.
+    for algorithm in ("auto", "id3") if "date" in column else ("auto", "id3", "c45"):
         [notice] = sqlgain.grow(source, "y", algorithm=algorithm).notices
         assert notice.startswith('Possible leak: "suspect"')
 

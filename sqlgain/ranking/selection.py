@@ -66,7 +66,7 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
             # An attribute may tell more beside the first pick than it does alone.
             waiting[name] = gain.adjusted if len(picked) == 1 else min(waiting[name], gain.adjusted)
             if not gain.is_real or gain.adjusted < _SLIVER * alone[name].adjusted:
-                skips.append(_dropped(name, waiting.pop(name), alone[name], pick))
+                skips.append(_dropped(name, waiting.pop(name), alone[name], gain, pick))
         eligible = list(waiting)
     note = "beyond k" if picked else "no more than chance"
     skips += [Skip(name, waiting[name], alone[name].adjusted, None, note) for name in waiting]
@@ -83,8 +83,8 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
     return Selection(picks, skips, workspace.notices)
 
 
-def _dropped(name: str, added: float, alone: Gain, pick: str) -> Skip:
+def _dropped(name: str, added: float, alone: Gain, beside: Gain, pick: str) -> Skip:
     """A weak attribute can sink into the noise beside a pick without repeating it."""
-    if alone.is_real and added < alone.adjusted / 2:
+    if alone.is_real and alone.adjusted - beside.adjusted > max(beside.adjusted, beside.luck):
         return Skip(name, added, alone.adjusted, pick, "redundant")
     return Skip(name, added, alone.adjusted, None, "no more than chance")

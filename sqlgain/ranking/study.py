@@ -11,8 +11,8 @@ from sqlgain.source.columns import Attribute
 from sqlgain.source.dataset import (
     Classes,
     Dataset,
-    bins_for,
     choose_attributes,
+    choose_bins,
     choose_dataset,
     read_classes,
     snapshot,
@@ -34,4 +34,4 @@ def open_study(workspace: Workspace, source: Source, target: str, options: Optio
     if source.computed:
         dataset = snapshot(workspace, dataset, attributes)
     dataset, classes = read_classes(workspace, source, dataset, options)
-    return Study(dataset, attributes, classes, bins_for(workspace, classes, options))
+    return Study(dataset, attributes, classes, choose_bins(attributes, classes, options))

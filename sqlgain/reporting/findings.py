@@ -55,7 +55,9 @@ def gather(workspace: Workspace, source: Source, target: str, options: Options) 
         settings = replace(options, exclude=(*options.exclude, *unused))
         tree, holdout = _trees(workspace, source, study, settings)
     name, notices = study.dataset.target.name, tuple(dict.fromkeys(workspace.notices))
-    return Findings(name, study.classes, ranking, rates, repeats, bool(selection), tree, holdout, notices)
+    return Findings(
+        name, study.classes, ranking, rates, repeats, bool(selection), tree, holdout, notices
+    )
 
 
 def _trees(

@@ -72,11 +72,10 @@ def _value(attribute: Attribute, value: str, merged: int, weights: Mapping[str, 
 def _intervals(
     attribute: Attribute, cuts: Sequence[str], counts: Sequence[Mapping[str, float]]
 ) -> list[Rate]:
-    """While there are too many intervals, the two lightest neighbours become one."""
+    """While there are too many intervals, the two most alike neighbours become one."""
     bounds, groups = [None, *cuts, None], list(counts)
     while len(groups) > _MOST_ROWS:
-        sizes = [sum(group.values()) for group in groups]
-        place = min(range(1, len(groups)), key=lambda place: sizes[place - 1] + sizes[place])
+        place = min(range(1, len(groups)), key=lambda n: _contrast(groups[n - 1], groups[n]))
         low, high = groups[place - 1], groups.pop(place)
         groups[place - 1] = {
             label: low.get(label, 0) + high.get(label, 0) for label in [*low, *high]
@@ -86,3 +85,10 @@ def _intervals(
         Rate(range_text(bounds[place], bounds[place + 1], attribute.type), weights)
         for place, weights in enumerate(groups)
     ]
+
+
+def _contrast(one: Mapping[str, float], other: Mapping[str, float]) -> float:
+    """How much of a chart is lost if two of its bars become one."""
+    size, other_size = sum(one.values()), sum(other.values())
+    gaps = (one.get(c, 0) / size - other.get(c, 0) / other_size for c in {*one, *other})
+    return round(size * other_size / (size + other_size) * sum(gap**2 for gap in gaps), 6)
