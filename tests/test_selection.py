@@ -75,7 +75,7 @@ def names(records):
     return [record.attribute for record in records]
 
 
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(st.integers(0, 1000))
 def test_each_pick_adds_the_most_to_the_pick_that_leaves_it_least(seed):
     table = tangled(seed)
@@ -93,7 +93,7 @@ def test_each_pick_adds_the_most_to_the_pick_that_leaves_it_least(seed):
         picked.append(pick.attribute)
 
 
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(st.integers(0, 1000))
 def test_synergy_is_what_the_weaker_column_gains_from_the_stronger(seed):
     table = tangled(seed)

@@ -9,7 +9,7 @@ from sqlgain.engines.workspace import Workspace
 from sqlgain.options import Options
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
-from sqlgain.ranking.study import Study, open_study
+from sqlgain.ranking.study import open_study
 from sqlgain.reporting.rates import Rate, read_rates
 from sqlgain.source.dataset import Classes
 from sqlgain.source.sources import Source
@@ -50,25 +50,23 @@ def gather(workspace: Workspace, source: Source, target: str, options: Options) 
     # Even a column named in `columns` stays out of the tree if its values name rows.
     unused = {score.attribute for score in ranking if score.note == "identifier"}
     unused |= {attribute.name for attribute in study.attributes if attribute.type == "other"}
-    tree = holdout = None
-    if len(unused) < len(ranking):
-        settings = replace(options, exclude=(*options.exclude, *unused))
-        tree, holdout = _trees(workspace, source, study, settings)
-    name, notices = study.dataset.target.name, tuple(dict.fromkeys(workspace.notices))
-    return Findings(
-        name, study.classes, ranking, rates, repeats, bool(selection), tree, holdout, notices
-    )
-
-
-def _trees(
-    workspace: Workspace, source: Source, study: Study, options: Options
-) -> tuple[Tree, Evaluation | None]:
-    """The tree on all rows, so that its SQL finds the rows that it counts, and the score of a
-    second tree on rows that were kept from it."""
     rows = replace(source, relation=workspace.sql.rows_with_target(study.dataset), computed=False)
-    target, options = study.dataset.target.name, replace(options, where=None)
-    tree = Tree(train(workspace, rows, target, replace(options, holdout=None)))
-    if options.holdout is None and study.classes.rows < _FEWEST_ROWS_TO_HOLD_OUT:
-        return tree, None
-    tested = train(workspace, rows, target, replace(options, holdout=options.holdout or _HOLDOUT))
-    return tree, Tree(tested).holdout
+    settings = replace(options, where=None, holdout=None, exclude=(*options.exclude, *unused))
+    # The tree is grown on all rows, so that its SQL finds the rows that it counts.
+    tree = Tree(train(workspace, rows, target, settings)) if len(unused) < len(ranking) else None
+    # Any later notice is about a second tree, which is grown only to be scored.
+    notices, holdout = tuple(workspace.notices), None
+    if tree and (options.holdout or study.classes.rows >= _FEWEST_ROWS_TO_HOLD_OUT):
+        settings = replace(settings, holdout=options.holdout or _HOLDOUT)
+        holdout = Tree(train(workspace, rows, target, settings)).holdout
+    return Findings(
+        target=study.dataset.target.name,
+        classes=study.classes,
+        ranking=ranking,
+        rates=rates,
+        repeats=repeats,
+        has_signal=bool(selection),
+        tree=tree,
+        holdout=holdout,
+        notices=notices,
+    )
