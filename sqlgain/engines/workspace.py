@@ -27,9 +27,10 @@ class Workspace:
         self._tables: dict[str, str] = {}
 
     def notice(self, message: str) -> None:
-        """Tell the user something that they did not ask for but must know."""
-        self.notices.append(message)
-        NOTICE_LOG.warning(message)
+        """Tell the user something that they did not ask for but must know, once."""
+        if message not in self.notices:
+            self.notices.append(message)
+            NOTICE_LOG.warning(message)
 
     def run(self, query: str, doing: str | None = None) -> list[Row]:
         return self.engine.run(self.complete(query), doing)
