@@ -18,6 +18,7 @@ from sqlgain.trees.training import train
 from sqlgain.trees.tree import Tree
 
 _CHARTS = 6
+_LEAST_CHARTED = 0.001
 _HOLDOUT = 0.2
 #: A fifth of fewer rows would give a score that is mostly luck.
 _FEWEST_ROWS_TO_HOLD_OUT = 50
@@ -45,7 +46,7 @@ def gather(workspace: Workspace, source: Source, target: str, options: Options) 
     selection = select_attributes(workspace, study, options)
     repeats = {s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with}
     ranking = score_attributes(workspace, study.dataset, study.attributes, study.bins, options)
-    telling = [s for s in ranking if s.adjusted_gain > 0 and s.attribute not in repeats]
+    telling = [s for s in ranking if s.explained >= _LEAST_CHARTED and s.attribute not in repeats]
     rates = read_rates(workspace, study, telling[:_CHARTS])
     # Even a column named in `columns` stays out of the tree if its values name rows.
     unused = {score.attribute for score in ranking if score.note == "identifier"}
