@@ -27,7 +27,8 @@ def large():
                 {uniform(13)} < 0.5 as coin
             from (
                 select i, i as id, {noise}, {uniform(4)} as noise, 18 + 62 * {uniform(1)} as age,
-                    'abcde'[1 + floor(5 * {uniform(2)})::int] as plan, -300 * ln(1 - {uniform(3)}) as spend
+                    'abcde'[1 + floor(5 * {uniform(2)})::int] as plan,
+                    -300 * ln(1 - {uniform(3)}) as spend
                 from range(300000) as r(i)
             )
         """)
@@ -62,7 +63,8 @@ def test_auto_gives_one_leaf_for_a_random_target(large):
 def test_auto_is_not_fooled_by_a_value_for_nearly_every_row(con):
     con.execute(f"""
         create table t as
-        select 'v' || floor({uniform(1)} * 4000) as name, {uniform(2)} < 0.5 as y from range(3000) r(i)
+        select 'v' || floor({uniform(1)} * 4000) as name, {uniform(2)} < 0.5 as y
+        from range(3000) r(i)
     """)
     tree = sqlgain.grow("t", "y", db=con)
     assert ([column.name for column in tree.model.columns], len(tree.nodes)) == (["name"], 1)
@@ -103,12 +105,24 @@ def test_counts_found_by_subtraction_are_exact(large, algorithm):
         assert dict(large.execute(query).fetchall()) == json.loads(node.class_counts)
 
 
+def test_a_wide_table_is_encoded_in_parts_that_line_up(con):
+    columns = ", ".join(f"nullif(floor({uniform(n)} * 300), 5) as x{n}" for n in range(60))
+    rows = f"select {columns}, 1 + i % 3 as w from range(400) r(i)"
+    con.execute(f"create table t as select *, x3 > 150 and x57 > 90 as y from ({rows})")
+    tree = sqlgain.grow("t", "y", db=con, weight="w", max_depth=2)
+    assert set(tree.importance) == {"x3", "x57"}
+    for node in tree.nodes:
+        query = (
+            f"select y::text, sum(w) from t where y is not null and {node.rule_sql} group by all"
+        )
+        assert dict(con.execute(query).fetchall()) == json.loads(node.class_counts)
+
+
 def test_statements_grow_with_depth_and_not_with_nodes(con, caplog):
     def cost(values, depth):
         columns = ", ".join(f"'v' || floor({uniform(n)} * {values}) as c{n}" for n in range(4))
-        con.execute(
-            f"create or replace table t as select {columns}, {uniform(9)} < 0.5 as y from range(5000) r(i)"
-        )
+        rows = f"select {columns}, {uniform(9)} < 0.5 as y from range(5000) r(i)"
+        con.execute(f"create or replace table t as {rows}")
         caplog.clear()
         with caplog.at_level(logging.DEBUG, "sqlgain.sql"):
             tree = sqlgain.grow("t", "y", db=con, algorithm="id3", max_depth=depth)

@@ -77,7 +77,8 @@ def test_predictions_have_the_targets_type(con, type_, classes):
 def test_a_bushy_tree_scores_by_joins_as_its_expression_does(con, algorithm):
     con.execute(f"""
         create table everything as
-        select i, nullif('v' || floor({uniform(1)} * (4 + i // 1500)), 'v0') as a, 'w' || i % 400 as b,
+        select i, nullif('v' || floor({uniform(1)} * (4 + i // 1500)), 'v0') as a,
+            'w' || i % 400 as b,
             if({uniform(2)} < 0.1, 'nan', {uniform(3)})::double as x,
             date '2024-01-01' + nullif(({uniform(4)} * 9)::int, 3) as day,
             'k' || floor({uniform(5)} * 2 + {uniform(3)} * 2) as y
@@ -92,9 +93,7 @@ def test_a_bushy_tree_scores_by_joins_as_its_expression_does(con, algorithm):
 
 
 def test_a_deep_c45_tree_shares_missing_values_out(con):
-    con.execute(
-        "create table t as select i // 30 * 1.5::double as x, 'k' || i // 30 % 2 as y, 'z' || i % 2 as z from range(450) r(i)"
-    )
+    make(con, "x double, y text", [(n // 30 * 1.5, f"k{n // 30 % 2}") for n in range(450)])
     tree = sqlgain.grow("t", "y", db=con, algorithm="c45")
     assert max(node.depth for node in tree.nodes) > 12
     make(con, "x double", [(None,), (19.5,)], "new")

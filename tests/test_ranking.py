@@ -132,7 +132,8 @@ def large():
         columns = ", ".join(f"{sql} as {name}" for name, sql in SHAPES.items())
         con.execute(f"""
             create table t as
-            select {columns}, 1000000 + (u * 199)::int as few, (u > 0.3) <> ({uniform(2)} < 0.1) as y
+            select {columns}, 1000000 + (u * 199)::int as few,
+                (u > 0.3) <> ({uniform(2)} < 0.1) as y
             from (select i, {uniform(1)} as u from range(101000) as r(i))
         """)
         yield con

@@ -58,9 +58,12 @@
     {%- if dataset.weight %} and {{ sqlgain.weight_of(dataset) }} > 0{% endif %}
 {% endmacro %}
 
-{# The training rows, with attribute n in column `an`. #}
-{% macro attribute_rows(dataset, attributes) %}
+{# The training rows, with attribute n in column `an`, and the `carried` columns as they are. #}
+{% macro attribute_rows(dataset, attributes, carried=[]) %}
     {% set columns = {} %}
+    {% for name in carried %}
+        {% do columns.update({name: name}) %}
+    {% endfor %}
     {% for attribute in attributes %}
         {% do columns.update({'a' ~ attribute.index: sqlgain.value_of(attribute)}) %}
     {% endfor %}
@@ -135,6 +138,10 @@
     {%- endif %}
 {% endmacro %}
 
+{% macro has_few_classes(dataset) %}
+    {{ return(0 < (dataset.classes or []) | length <= sqlgain.few_classes()) }}
+{% endmacro %}
+
 {# The classes of counts as SQL, or none where they are not known. #}
 {% macro class_texts(dataset) %}
     {% set type = sqlgain.class_type(dataset) %}
@@ -153,7 +160,7 @@
    and then turned into rows. #}
 {% macro counted(dataset, attributes, keys, groups, aggregates={}, joins='') %}
     {% set classes = sqlgain.literals(dataset.classes or [], sqlgain.class_type(dataset)) %}
-    {% set side_by_side = 'class' in keys and 0 < classes | length <= sqlgain.few_classes() %}
+    {% set side_by_side = 'class' in keys and sqlgain.has_few_classes(dataset) %}
     {% set grouped = (keys | reject('eq', 'class') | list if side_by_side else keys) + groups | list %}
     {% set scans = [] %}
     {% for batch in attributes | batch(sqlgain.dialect().columns_per_scan) %}

@@ -68,12 +68,16 @@
                 {{ (['attribute'] + keys) | join(', ') }}, cell, weight,
                 {{ 'part' if depth > 1 else 0 }} as part,
                 {{ 'dense_rank() over (partition by attribute order by value)' if depth > 2 else 0 }} as piece,
-                min(lowest) over whole_cell as lowest,
-                max(highest) over whole_cell as highest
+                {%- if keys == [] or (keys == ['class'] and sqlgain.has_few_classes(dataset)) %}
+                lowest, highest
+                {%- else %}
+                {%- set whole_cell = '(partition by attribute, ' ~ groups | join(', ') ~ ')' %}
+                min(lowest) over {{ whole_cell }} as lowest,
+                max(highest) over {{ whole_cell }} as highest
+                {%- endif %}
             from ({{ sqlgain.counted(
                 dataset, group, keys, groups, {'lowest': 'min(value)', 'highest': 'max(value)'}, joins
             ) }}) as counted
-            window whole_cell as (partition by attribute, {{ groups | join(', ') }})
         ) as ranges
         {{ 'union all' if not loop.last else '' }}
     {% endfor %}

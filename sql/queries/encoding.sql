@@ -80,12 +80,14 @@
     {%- endif %}
 {%- endmacro %}
 
-{# One row per training row, all in node 0. #}
-{% macro encoded_rows(dataset, class_values, layout) %}
+{# One row per training row, all in node 0, with the words that hold `fields`. `carried` names
+   columns of the relation to keep. #}
+{% macro encoded_rows(dataset, class_values, fields, carried=[]) %}
     {% set classes = sqlgain.literals(class_values, sqlgain.class_type(dataset)) %}
+    {% set fields = fields.fields | default(fields) %}
     select
-        {%- for word, fields in layout.fields | groupby('word') %}
-        {% for field in fields -%}
+        {%- for word, members in fields | groupby('word') %}
+        {% for field in members -%}
             {% set code = sqlgain.code_of(field.coding) -%}
             {% if field.coding.has_missing -%}
                 {% set code = 'case when a' ~ field.coding.attribute.index ~ ' is null then 0 else ' ~ code ~ ' end' -%}
@@ -93,8 +95,25 @@
             {{ sqlgain.cast_to(code, 'bigint') }} * {{ 2 ** field.shift }}{{ '\n            + ' if not loop.last else '' }}
         {%- endfor %} as w{{ word }},
         {%- endfor %}
-        {{ 'weight,' if dataset.weight else '' }}
+        {%- for name in carried + (['weight'] if dataset.weight else []) %} {{ name }},{% endfor %}
         {{ sqlgain.cast_to(sqlgain.place_in('class', classes) ~ ' - 1', 'integer') }} as slot
-    from ({{ sqlgain.attribute_rows(dataset, layout.fields | map(attribute='coding.attribute') | list) }}) as training
-    {%- for field in layout.fields %}{{ sqlgain.code_lookup(field.coding) }}{% endfor %}
+    from ({{ sqlgain.attribute_rows(dataset, fields | map(attribute='coding.attribute') | list, carried) }}) as training
+    {%- for field in fields %}{{ sqlgain.code_lookup(field.coding) }}{% endfor %}
+{% endmacro %}
+
+{# The columns called `names`, and a number for each row in `sqlgain_row`. #}
+{% macro numbered_rows(relation, names) %}
+    select {% for name in names %}{{ sqlgain.quoted(name) }}, {% endfor %}row_number() over ({{ '' if sqlgain.dialect().ordered_rows else 'order by 1' }}) as sqlgain_row
+    from {{ relation }} as source
+{% endmacro %}
+
+{# Whole encoded rows from `parts`, which are pairs of a relation and the words that it holds. #}
+{% macro joined_parts(parts, weighted) %}
+    select
+        {%- for _, words in parts %}{% for word in words %} w{{ word }},{% endfor %}{% endfor %}
+        {{ 'part_1.weight,' if weighted else '' }} part_1.slot
+    from {{ parts[0][0] }} as part_1
+    {%- for relation, _ in parts[1:] %}
+    left join {{ relation }} as part_{{ loop.index + 1 }} on part_{{ loop.index + 1 }}.sqlgain_row = part_1.sqlgain_row
+    {%- endfor %}
 {% endmacro %}

@@ -199,10 +199,6 @@ def bin_labels(edges: Sequence[str]) -> tuple[str, ...]:
     return (f"<= {edges[0]}", *between, f"> {edges[-1]}")
 
 
-def bins_for(workspace: Workspace, classes: Classes, options: Options) -> int:
-    return choose_bins([], classes, options)
-
-
 def choose_bins(attributes: Sequence[Attribute], classes: Classes, options: Options) -> int:
     """How many bins a numeric column gets; 0 keeps every value."""
     numeric = sum(attribute.kind == "numeric" for attribute in attributes)

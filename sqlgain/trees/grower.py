@@ -12,6 +12,7 @@ from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.source.codings import Coding
 from sqlgain.source.dataset import Classes, Dataset
+from sqlgain.source.encoding import encode
 from sqlgain.source.layout import Layout
 from sqlgain.trees.buds import MISSING, Bud, Split
 from sqlgain.trees.evidence import stopped_paying
@@ -62,8 +63,7 @@ class Grower:
                 root.add(class_, weight)
         frontier = {0: root} if self._layout.fields and self._is_open(root) else {}
         if frontier:
-            encoded = self._sql.encoded_rows(self._dataset, self._classes.values, self._layout)
-            self._rows = self._workspace.keep(encoded, "Encoding rows")
+            self._rows = encode(self._workspace, self._dataset, self._classes, self._layout)
             self._keep_counts(self._count(self._rows, [root], None), frontier)
         while frontier:
             self._split(frontier)
