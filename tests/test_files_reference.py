@@ -11,14 +11,6 @@ def test_reference_files_rank_as_weka_ranks_them(name):
     known = reference.answers(name)
     path, target = reference.path_of(name), known["target"]
     scores = {score.attribute: score for score in sqlgain.rank(path, target)}
-    # Only integers that stand for labels need to be told apart.
-    codes = [c["name"] for c in known["columns"] if c["kind"] != scores[c["name"]].kind]
-    if codes:
-        kinds = {
-            kind: [c["name"] for c in known["columns"] if c["kind"] == kind and c["name"] in codes]
-            for kind in ("nominal", "numeric")
-        }
-        scores = {score.attribute: score for score in sqlgain.rank(path, target, **kinds)}
     for column in known["columns"]:
         score = scores[column["name"]]
         assert score.gain == pytest.approx(column["missing_separate"]["info_gain"], abs=1e-9)
