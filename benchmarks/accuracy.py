@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import logging
-from statistics import mean
+from statistics import fmean
 
 import duckdb
 from harness import REFERENCE
@@ -19,8 +19,8 @@ NOISY = ("credit-g", "diabetes", "telco-churn", "titanic")
 IS_TEST = "('0x' || md5(rowid::varchar)[:8])::ubigint % 3 = 0"
 
 
-def compare(known: dict) -> tuple[float, float, float, float]:
-    """The accuracy and the non-empty leaves of `auto`, then those of J48."""
+def compare(known: dict) -> tuple[float, ...]:
+    """The accuracy and the non-empty leaves of `auto`, those of J48, and the test rows."""
     types = {c["name"]: "double" if c["kind"] == "numeric" else "varchar" for c in known["columns"]}
     with duckdb.connect() as con:
         con.execute(
@@ -35,11 +35,17 @@ def compare(known: dict) -> tuple[float, float, float, float]:
     assert score.row_count == split["test_rows"]
     j48 = split["j48_default"]
     leaves = sum(node.is_leaf for node in tree.nodes)
-    return score.accuracy, leaves, j48["accuracy"], j48["nonempty_leaves"]
+    return score.accuracy, leaves, j48["accuracy"], j48["nonempty_leaves"], score.row_count
 
 
-def print_row(name: str, results: list[tuple[float, ...]]) -> None:
-    accuracy, leaves, j48_accuracy, j48_leaves = map(mean, zip(*results, strict=True))
+def print_row(name: str, results: list[tuple[float, ...]], *, by_rows: bool = False) -> None:
+    *figures, rows = zip(*results, strict=True)
+    accuracy, leaves, j48_accuracy, j48_leaves = map(fmean, figures)
+    if by_rows:
+        accuracy, j48_accuracy = (
+            sum(share * count for share, count in zip(shares, rows, strict=True)) / sum(rows)
+            for shares in figures[::2]
+        )
     print(f"| {name} | {accuracy:.1%} | {j48_accuracy:.1%} | {leaves:.0f} | {j48_leaves:.0f} |")
 
 
@@ -53,7 +59,9 @@ def main() -> None:
             results[known["name"]] = compare(known)
             print_row(known["name"], [results[known["name"]]])
     print_row("**Mean**", list(results.values()))
-    print_row(f"Mean of the noisy sets ({', '.join(NOISY)})", [results[name] for name in NOISY])
+    noisy = [results[name] for name in NOISY]
+    print_row(f"Mean of the noisy sets: {', '.join(NOISY)}", noisy)
+    print_row("All their test rows together", noisy, by_rows=True)
 
 
 if __name__ == "__main__":
