@@ -10,6 +10,7 @@ models:
           - not_null
           - sqlgain.entropy_between:
               arguments: { min_value: 0.1 }
+              config: { where: "contract = 'monthly'" }
 
 sources:
   - name: trees
