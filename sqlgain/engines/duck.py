@@ -11,12 +11,11 @@ from typing import Any
 
 import duckdb
 
-from sqlgain.engines.base import Engine, Row, Table, working_name
-from sqlgain.engines.duck_errors import explain, first_line
+from sqlgain.engines.base import BATCH_ROWS, Engine, Row, Table, working_name
+from sqlgain.engines.duck_errors import explain
 from sqlgain.engines.duck_files import opened, turn_on
 from sqlgain.errors import SqlgainError, closest, option
 
-_BATCH_ROWS = 50_000
 #: The settings that change what standard SQL means, at the values that the templates assume.
 _ASSUMED = {"default_order": "ascending", "ieee_floating_point_ops": "true"}
 
@@ -59,9 +58,8 @@ class DuckEngine(Engine):
             self.connection.register(name, rows)
         except duckdb.Error as error:
             raise SqlgainError(
-                f"Cannot read this {type(rows).__name__}: {first_line(error)}. "
-                "A relation needs its own connection as db."
-            ) from error
+                f"Cannot read this {type(rows).__name__}. {explain(error)}"
+            ) from None
         self._cleanup.callback(self.run, self.sql.drop(name, "view"))
         return name
 
@@ -69,15 +67,17 @@ class DuckEngine(Engine):
         sql.encode()  # Half of a surrogate pair gets no clear error from DuckDB.
         try:
             yield from self._batches(sql)
-        except RuntimeError as error:
-            # DuckDB reports Ctrl-C during a statement as an error of its own.
-            if "interrupted" in str(error):
-                raise KeyboardInterrupt from None
-            raise
+        except (KeyboardInterrupt, RuntimeError) as error:
+            # DuckDB 1 reports Ctrl-C as an error of its own, and leaves its threads at work.
+            if isinstance(error, RuntimeError) and "interrupted" not in str(error):
+                raise
+            if self.connection is not None:
+                self.connection.interrupt()
+            raise KeyboardInterrupt from None
 
     def _batches(self, sql: str) -> Iterator[Sequence[Row]]:
         result = self.connection.execute(sql)
-        while batch := result.fetchmany(_BATCH_ROWS):
+        while batch := result.fetchmany(BATCH_ROWS):
             yield batch
 
     def _bind(self, query: str) -> None:

@@ -23,6 +23,7 @@ _CAUSES = {
         "This process already has the database open, read-only or with other settings. "
         "Close that connection, or pass it as db."
     ),
+    r"another connection": "A relation needs its own connection as db, or none.",
     r"attached in read-only mode": (
         "The database is read-only. Open it for writing, "
         f"or leave out {option('into')} and pass the connection as db."
@@ -59,7 +60,7 @@ _CAUSES = {
 
 def explain(error: Exception) -> str:
     text = _text(error)
-    line = first_line(error)
+    line = text.partition("\n")[0].rstrip(".!")
     candidate = re.search(r'Candidate bindings: +"(.*?)"', text)
     hint = f'Closest: "{candidate[1]}". ' if candidate else ""
     for pattern, message in _CAUSES.items():
@@ -67,10 +68,6 @@ def explain(error: Exception) -> str:
         if found := re.search(pattern, text.partition("\nLINE ")[0], re.IGNORECASE):
             return message.format(found[0], line=line, hint=hint)
     return f"DuckDB failed: {line}"
-
-
-def first_line(error: Exception) -> str:
-    return _text(error).partition("\n")[0].rstrip(".!")
 
 
 def _text(error: Exception) -> str:

@@ -86,9 +86,12 @@ def _check_file(path: str, *, writes: bool) -> None:
 
 def _connect(file: Path | None, spill: str, *, writes: bool) -> duckdb.DuckDBPyConnection:
     name, read_only = str(file or ":memory:"), file is not None and not writes
-    own = {"temp_directory": spill, "autoinstall_known_extensions": False}
     with suppress(duckdb.ConnectionException):
-        return duckdb.connect(name, read_only=read_only, config={**own})
+        return duckdb.connect(
+            name,
+            read_only=read_only,
+            config={"temp_directory": spill, "autoinstall_known_extensions": False},
+        )
     # This process already has the file open, and DuckDB allows it one mode and one configuration.
     with suppress(duckdb.ConnectionException):
         return duckdb.connect(name)

@@ -24,7 +24,7 @@ class Destination:
         self.workspace.engine.publish(self.parts, statement, replace=self.replaces)
 
     def write_rows(self, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
-        self.write(self.workspace.sql.constants(columns, rows))
+        self.workspace.engine.publish_rows(self.parts, columns, rows, replace=self.replaces)
 
 
 def destination(

@@ -170,7 +170,7 @@ def _check_test(node: Node, type_: str) -> None:
     if node.operator == "is null":
         return
     _require(node.value is not None, f"{name} has no value")
-    values = json.loads(node.value or "") if node.operator == "in" else [node.value]
+    values: Any = json.loads(node.value or "") if node.operator == "in" else [node.value]
     is_list = isinstance(values, list) and all(isinstance(value, str) for value in values)
     _require(is_list and values, f"{name} has no list of values")
     _require(_are_of(values, type_), f"the value of {name} is not of type {type_}")
