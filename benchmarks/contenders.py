@@ -37,7 +37,7 @@ def sqlgain_grow(con, table, test=None, **options):
 def sqlgain_score(con, table, job):
     import sqlgain
 
-    tree = sqlgain.grow("mixed_fifth", "y", db=con, prune=False, min_leaf=300, max_depth=11)
+    tree = sqlgain.grow("mixed_fifth", "y", db=con, prune=False, min_leaf=550, max_depth=11)
     con.execute("attach ':memory:' as scratch (read_write)")
     start = perf_counter()
     if job == "predict":
@@ -149,17 +149,23 @@ def sklearn_grow(con, table, test):
     return result | {"accuracy": model.score(*matrix(con, test)[:2])}
 
 
-def sklearn_predict(con, table, leaves):
-    """Predictions in memory; writing them back to the database is not counted."""
+def sklearn_predict(con, table, store=False):
+    """Predictions of a 1,000-leaf tree, which it may `store` beside their rows."""
+    import polars as pl
     from sklearn.tree import DecisionTreeClassifier
 
     features, labels, *_ = matrix(con, "mixed_fifth")
-    model = DecisionTreeClassifier(max_leaf_nodes=leaves).fit(features[:200_000], labels[:200_000])
+    model = DecisionTreeClassifier(max_leaf_nodes=1000).fit(features[:200_000], labels[:200_000])
+    con.execute("attach ':memory:' as scratch (read_write)")
     start = perf_counter()
     features, *_ = matrix(con, table)
     exported = perf_counter()
-    model.predict(features)
-    return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+    predictions = model.predict(features)
+    fit = perf_counter() - exported
+    if store:
+        con.register("predictions", pl.DataFrame({"prediction": predictions}))
+        con.execute(f"create table scratch.scored as from {table} positional join predictions")
+    return {"seconds": perf_counter() - start, "fit": fit}
 
 
 def j48_grow(con, table):

@@ -1,6 +1,6 @@
 """The dbt `rank` model against Python's `rank`, on the standard tables in a DuckDB file.
 
-    python -m benchmarks.dbt_rank [--rows 5000000] [--runs 3] [--db FILE]
+    python benchmarks/dbt_rank.py
 
 A model's time is what dbt reports for it: compiling its macros and building its table, without
 dbt's own start-up. A view's time is that of reading it.
@@ -8,7 +8,6 @@ dbt's own start-up. A view's time is that of reading it.
 
 from __future__ import annotations
 
-import argparse
 import json
 import os
 import shutil
@@ -21,9 +20,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
+from harness import arguments, database_for, prepare
 
 import sqlgain
-from benchmarks.tables import standard
 
 KINDS = ("mixed", "nominal")
 PACKAGE = Path(__file__).resolve().parents[1] / "sql"
@@ -49,10 +48,10 @@ def write_project(folder: Path, database: Path) -> None:
             )
 
 
-def dbt(folder: Path, *arguments: str) -> None:
+def dbt(folder: Path, *words: str) -> None:
     offline = {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_VERSION_CHECK": "false"}
     subprocess.run(
-        [Path(sys.executable).with_name("dbt"), *arguments, "--quiet"],
+        [Path(sys.executable).with_name("dbt"), *words, "--quiet"],
         cwd=folder,
         env={**os.environ, **offline, "DBT_PROFILES_DIR": str(folder)},
         check=True,
@@ -82,26 +81,18 @@ def measure(folder: Path, database: Path, kind: str) -> tuple[float, float, floa
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--db", help="a file that has the tables mixed and nominal; it is copied")
-    arguments = parser.parse_args()
+    settings = arguments(__doc__).parse_args()
+    prepare(database_for(settings), settings.rows, KINDS)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         database = folder / "standard.duckdb"
-        if arguments.db:
-            shutil.copy(arguments.db, database)
-        else:
-            with duckdb.connect(database) as con:
-                for kind in KINDS:
-                    con.execute(f"create table {kind} as {standard(kind, arguments.rows)}")
+        shutil.copy(database_for(settings), database)
         write_project(folder, database)
         dbt(folder, "deps")
         dbt(folder, "run", "--select", "config.materialized:view")
         print("| Table | Python | dbt table | dbt view |\n|---|---|---|---|")
         for kind in KINDS:
-            runs = [measure(folder, database, kind) for _ in range(arguments.runs)]
+            runs = [measure(folder, database, kind) for _ in range(settings.repeats)]
             python, *models = map(statistics.median, zip(*runs, strict=True))
             cells = " | ".join(f"{taken:.2f} s ({taken / python:.1f}x)" for taken in models)
             print(f"| {kind} | {python:.2f} s | {cells} |", flush=True)

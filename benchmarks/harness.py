@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import argparse
 import importlib
 import multiprocessing
 import os
 import re
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -15,6 +17,18 @@ from tables import shapes
 REFERENCE = Path(
     os.environ.get("SQLGAIN_REFERENCE", Path(__file__).parents[2] / "shared" / "reference")
 )
+
+
+def arguments(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "sqlgain-bench"))
+    return parser
+
+
+def database_for(settings: argparse.Namespace) -> Path:
+    return settings.folder / str(settings.rows) / "tables.duckdb"
 
 
 def prepare(database: Path, rows: int, names: list[str]) -> None:

@@ -6,18 +6,16 @@ turn with its peer, and its best time counts. The output is the table in docs/sp
 
 from __future__ import annotations
 
-import argparse
 import statistics
 import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
 
 import contenders
 import duckdb
-from harness import measure, prepare
+from harness import arguments, database_for, measure, prepare
 
 DEPTH_8 = {"max_depth": 8, "min_leaf": 20}
 
@@ -59,7 +57,7 @@ def jobs(folder: Path) -> list[Job]:
     sklearn = ("mixed", "sqlgain_grow", "sklearn_grow", 15, DEPTH_8 | test, test, ("mixed_test",))
     c45 = ("sqlgain_grow", "j48_grow")
     score = ("mixed", "sqlgain_score", "sklearn_predict", 2)
-    scoring = ({"leaves": 1000}, ("mixed_fifth",))
+    predict, fifth = {"job": "predict"}, ("mixed_fifth",)
     return [
         *standard_jobs("mixed", 5, 2),
         *standard_jobs("nominal", 10, 3),
@@ -68,8 +66,9 @@ def jobs(folder: Path) -> list[Job]:
         Job("grow depth 8, mixed, slow peer", *sklearn, slow=True),
         Job("c45, adult", "adult", *c45, 1, {"algorithm": "c45"}),
         Job("c45, a fifth of mixed", "mixed_fifth", *c45, 2, {"algorithm": "c45"}, slow=True),
-        Job("predict, mixed", *score, {"job": "predict"}, *scoring),
-        Job("evaluate, mixed", *score, {"job": "evaluate"}, *scoring),
+        Job("predict into a table; the peer stores nothing", *score, predict, {}, fifth),
+        Job("predict into a table; the peer does too", *score, predict, {"store": True}, fifth),
+        Job("evaluate", *score, {"job": "evaluate"}, {}, fifth),
         *shape_jobs("1,000 columns", "wide"),
         *shape_jobs("50 classes", "classes_50"),
         *shape_jobs("a million text values", "million_values"),
@@ -149,21 +148,17 @@ def scale(database: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = arguments(__doc__)
     parser.add_argument("words", nargs="*")
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "sqlgain-bench"))
     settings = parser.parse_args()
-    folder = settings.folder / str(settings.rows)
-    database = folder / "tables.duckdb"
+    database = database_for(settings)
 
     def is_wanted(name: str) -> bool:
         return not settings.words or any(word in name for word in settings.words)
 
     print("| Job | Peer | sqlgain, s | Peer (fit alone), s | Ratio | Target | Peak MB | Accuracy |")
     print("|---|---|---|---|---|---|---|---|")
-    for job in jobs(folder):
+    for job in jobs(database.parent):
         if is_wanted(job.name):
             prepare(database, settings.rows, [job.table, *job.needs])
             print(race(database, job, settings.repeats), flush=True)
