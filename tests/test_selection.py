@@ -56,14 +56,14 @@ def drawn(rows, seed, target, **sizes):
     return {**table, "y": [str(target(record, rng)) for record in records]}
 
 
-def tangled(seed, rows=600):
-    """Three classes that depend on a, b, c and on a with d. Column c has missing values."""
+def tangled(seed, classes=3):
+    """Classes that depend on a, b, c and on a with d. Column c has missing values."""
 
     def target(row, rng):
         score = row["a"] + (row["b"] > 1) + (row["c"] == 0) + (row["a"] == row["d"])
-        return min(2, int((score + rng.random()) / 1.5))
+        return min(classes - 1, int((score + rng.random()) / 1.5))
 
-    table = drawn(rows, seed, target, a=2, b=4, c=3, d=2, noise=12)
+    table = drawn(600, seed, target, a=2, b=4, c=3, d=2, noise=12)
     return {**table, "c": [None if value == "v0" else value for value in table["c"]]}
 
 
@@ -75,10 +75,11 @@ def names(records):
     return [record.attribute for record in records]
 
 
-@settings(max_examples=3)
-@given(st.integers(0, 1000))
-def test_each_pick_adds_the_most_to_the_pick_that_leaves_it_least(seed):
-    table = tangled(seed)
+@pytest.mark.parametrize("classes", [2, 3])
+@settings(max_examples=2)
+@given(seed=st.integers(0, 1000))
+def test_each_pick_adds_the_most_to_the_pick_that_leaves_it_least(classes, seed):
+    table = tangled(seed, classes)
     selection = sqlgain.select(pa.table(table), "y", k=3)
     picked = []
     assert len(selection) == 3
@@ -93,10 +94,11 @@ def test_each_pick_adds_the_most_to_the_pick_that_leaves_it_least(seed):
         picked.append(pick.attribute)
 
 
-@settings(max_examples=3)
-@given(st.integers(0, 1000))
-def test_synergy_is_what_the_weaker_column_gains_from_the_stronger(seed):
-    table = tangled(seed)
+@pytest.mark.parametrize("classes", [2, 3])
+@settings(max_examples=2)
+@given(seed=st.integers(0, 1000))
+def test_synergy_is_what_the_weaker_column_gains_from_the_stronger(classes, seed):
+    table = tangled(seed, classes)
     alone = {name: added_gain(table, name) for name in table if name != "y"}
     synergy = {
         (first, second): added_gain(table, second, first) - alone[second]

@@ -44,8 +44,10 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# One row per (block, keys, class), from encoded `rows`. Every block has `width` keys. #}
-{% macro block_counts(dataset, rows, blocks, width) %}
+{# One row per (block, keys, class), from encoded `rows`. Every block has `width` keys.
+   Each grouping column costs time, so two classes can be counted `side_by_side` instead: the
+   `class` column then holds the weight of the second. #}
+{% macro block_counts(dataset, rows, blocks, width, side_by_side) %}
     {% set scans = [] %}
     {% for batch in blocks | batch(sqlgain.dialect().columns_per_scan) %}
         {% set alone = batch | length == 1 %}
@@ -56,7 +58,7 @@
                 {%- for place in range(width) %}
                 {{ sqlgain.block_key(batch[0], place) ~ ' as ' if place >= used else '' }}key{{ place }},
                 {%- endfor %}
-                slot as class, {{ sqlgain.total_weight(dataset) }} as weight
+                {{ 'sum(slot)' if side_by_side else 'slot' }} as class, {{ sqlgain.total_weight(dataset) }} as weight
             from (
                 select
                     {%- for place in range(used) %}
@@ -72,7 +74,8 @@
                 cross join ({{ sqlgain.integers('block', batch | map(attribute='number')) }}) as blocks
                 {%- endif %}
             ) as keyed
-            group by {{ '' if alone else 'block, ' }}{% for place in range(used) %}key{{ place }}, {% endfor %}slot
+            group by {{ '' if alone else 'block, ' }}key0{% for place in range(1, used) %}, key{{ place }}{% endfor %}
+                {{- '' if side_by_side else ', slot' }}
         {% endset %}
         {% do scans.append(scan) %}
     {% endfor %}
@@ -81,7 +84,7 @@
 
 {# One row per (pair, stratum, label, class). The stratum is the code of the pair's known attribute,
    and the label that of the added one. Both are summed out of the counts of the pair's block. #}
-{% macro joint_counts(dataset, rows, blocks) %}
+{% macro joint_counts(dataset, rows, blocks, side_by_side) %}
     {% set width = blocks | map(attribute='words') | map('length') | max %}
     {% set members = [] %}
     {% for block in blocks %}
@@ -92,8 +95,7 @@
             ) %}
         {% endfor %}
     {% endfor %}
-    select pair, stratum, label, class, sum(weight){% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %} as weight
-    from (
+    {% set apart %}
         select
             {%- for side, name in [('known', 'stratum'), ('added', 'label')] %}
             {%- set key -%}
@@ -102,14 +104,28 @@
             {{ sqlgain.cast_to(sqlgain.bit_field(key, side ~ '_shift', side ~ '_mask'), 'integer') }} as {{ name }},
             {%- endfor %}
             pair, class, weight
-        from ({{ sqlgain.block_counts(dataset, rows, blocks, width) }}) as block_counts
+        from ({{ sqlgain.block_counts(dataset, rows, blocks, width, side_by_side) }}) as block_counts
         join ({{ sqlgain.constants({
             'block': 'integer', 'pair': 'integer',
             'added_key': 'integer', 'added_shift': 'integer', 'added_mask': 'bigint',
             'known_key': 'integer', 'known_shift': 'integer', 'known_mask': 'bigint',
         }, members) }}) as members using (block)
-    ) as apart
+    {% endset %}
+    {% if side_by_side %}
+    {% set weight = 'case when class = 1 then second_weight else both_weights - second_weight end' %}
+    select pair, stratum, label, class, {{ weight }} as weight
+    from (
+        select pair, stratum, label, sum(weight) as both_weights, {{ sqlgain.as_double('sum(class)') }} as second_weight
+        from ({{ apart }}) as apart
+        group by pair, stratum, label
+    ) as cells
+    cross join ({{ sqlgain.integers('class', [0, 1]) }}) as classes
+    where {{ weight }} > 0
+    {% else %}
+    select pair, stratum, label, class, sum(weight){% if dataset.weight %} * {{ dataset.weight_scale }}{% endif %} as weight
+    from ({{ apart }}) as apart
     group by pair, stratum, label, class
+    {% endif %}
 {% endmacro %}
 
 {# How far luck can lift a gain above its `chance` value, in one run in a hundred, when so many

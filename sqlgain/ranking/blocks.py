@@ -14,6 +14,8 @@ FieldPair = tuple[Field | None, Field]
 
 #: Larger blocks save passes, but their counts leave the cache and take longer to sum apart.
 _MOST_CELLS = 2**13
+#: A further word is a further grouping column, which costs as much as this log of cells.
+_NEW_WORD = 2
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,12 @@ def plan_blocks(pairs: Mapping[int, FieldPair], class_bits: int) -> list[Block]:
             fitting = [index for index in completes if sizes[index] <= room]
             if not fitting:
                 break
-            members.add(max(fitting, key=lambda index: completes[index] / math.log(sizes[index])))
+            words = {fields[index].word for index in members}
+            costs = {
+                index: math.log(sizes[index]) + _NEW_WORD * (fields[index].word not in words)
+                for index in fitting
+            }
+            members.add(max(fitting, key=lambda index: completes[index] / costs[index]))
         served = {number: pairs[number] for number in waiting if waiting[number] <= members}
         waiting = {number: waiting[number] for number in waiting if number not in served}
         masks: Counter[int] = Counter()

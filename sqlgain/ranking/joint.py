@@ -14,6 +14,7 @@ from sqlgain.ranking.cuts import define_cuts
 from sqlgain.ranking.study import Study
 from sqlgain.source.codings import Coding, read_codings, top_value
 from sqlgain.source.columns import Attribute
+from sqlgain.source.encoding import encode
 from sqlgain.source.layout import Layout
 from sqlgain.source.scales import define_scales
 from sqlgain.text import rows_text
@@ -66,8 +67,7 @@ class JointScorer:
             return
         if not self._tests_luck:
             workspace.notice(f"With only {rows_text(_evidence(study))}, any result may be luck.")
-        encoded = workspace.sql.encoded_rows(study.dataset, study.classes.values, self._layout)
-        self._rows = workspace.keep(encoded, "Encoding rows")
+        self._rows = encode(workspace, study.dataset, study.classes, self._layout)
 
     def gains(self, names: Sequence[str], known: str | None = None) -> dict[str, Gain]:
         """What each of `names` tells on its own, or else beyond the attribute `known`."""
@@ -79,8 +79,9 @@ class JointScorer:
         self, pairs: Sequence[tuple[str | None, str]], tries: int, doing: str
     ) -> list[Gain]:
         """What the second of each pair adds to the first. Luck has so many `tries`."""
-        workspace, class_bits = self._workspace, self._layout.class_bits
-        sql = workspace.sql
+        workspace, sql = self._workspace, self._workspace.sql
+        side_by_side = self._layout.class_bits == 1 and not self._dataset.weight
+        class_bits = 0 if side_by_side else self._layout.class_bits
         numbered: list[tuple[int, FieldPair]] = [
             (number, (None if known is None else self._fields[known], self._fields[added]))
             for number, (known, added) in enumerate(pairs)
@@ -88,7 +89,7 @@ class JointScorer:
         rows = []
         for start in range(0, len(pairs), _PAIRS_PER_STATEMENT):
             blocks = plan_blocks(dict(numbered[start : start + _PAIRS_PER_STATEMENT]), class_bits)
-            counts = sql.joint_counts(self._dataset, self._rows, blocks)
+            counts = sql.joint_counts(self._dataset, self._rows, blocks, side_by_side)
             keep = not sql.dialect()["materialized"]
             workspace.define([("sqlgain_joint", counts)], keep=keep, doing=doing)
             rows += workspace.run(sql.conditional_gains(tries, self._base), doing)
