@@ -14,7 +14,7 @@
         select
             attribute, code, label, high,
             case when count(*) over whole <= {{ parts }} then code
-                else floor((sum(weight) over up_to_here - weight / 2) * {{ parts }} / sum(weight) over whole + 1e-7)
+                else floor(((sum(weight) over up_to_here) - weight / 2) * {{ parts }} / sum(weight) over whole + 1e-7)
             end as part
         from codes
         window
