@@ -65,7 +65,7 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
         for name, gain in scorer.gains(list(waiting), known=pick).items():
             # An attribute may tell more beside the first pick than it does alone.
             waiting[name] = gain.adjusted if len(picked) == 1 else min(waiting[name], gain.adjusted)
-            if not gain.is_real or gain.adjusted < _SLIVER * alone[name].adjusted:
+            if not _holds_up(alone[name], gain):
                 skips.append(_dropped(name, waiting.pop(name), alone[name], gain, pick))
         eligible = list(waiting)
     note = "beyond k" if picked else "no more than chance"
@@ -81,6 +81,13 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
         leak = "possible leak" if alone[name].gives_away else None
         picks.append(Pick(rank, name, added, alone[name].adjusted, listing, leak))
     return Selection(picks, skips, workspace.notices)
+
+
+def _holds_up(alone: Gain, beside: Gain) -> bool:
+    """Luck is larger beside a pick of many values, so keeping most of a real gain is enough."""
+    if beside.is_real:
+        return beside.adjusted >= _SLIVER * alone.adjusted
+    return alone.is_real and beside.adjusted >= alone.adjusted / 2
 
 
 def _dropped(name: str, added: float, alone: Gain, beside: Gain, pick: str) -> Skip:
