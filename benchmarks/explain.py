@@ -5,17 +5,14 @@ Each run has a process of its own, and the best of the repeats is shown. Imports
 
 from __future__ import annotations
 
-import argparse
-import tempfile
 from itertools import combinations
-from pathlib import Path
 from time import perf_counter, process_time
 
 import numpy as np
 import polars as pl
 import pyarrow  # noqa: F401
 from contenders import export
-from harness import measure, prepare
+from harness import arguments, database_for, measure, prepare
 
 import sqlgain
 
@@ -123,12 +120,8 @@ def race(database, job, table, repeats):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--folder", type=Path, default=Path(tempfile.gettempdir(), "sqlgain-bench"))
-    settings = parser.parse_args()
-    database = settings.folder / str(settings.rows) / "tables.duckdb"
+    settings = arguments(__doc__).parse_args()
+    database = database_for(settings)
     prepare(database, settings.rows, TABLES)
     print("| Job | sqlgain, s (CPU) | Polars, s (CPU) | Ratio | Peak MB | Same columns |")
     print("|---|---|---|---|---|---|")

@@ -111,7 +111,7 @@ class Options:
     order: str = "adjusted_gain"
     by: str | None = None
     k: int = 10
-    max_pairs: int = 200
+    max_pairs: int = 1000
     algorithm: str = "auto"
     criterion: str | None = None
     max_depth: int | None = None

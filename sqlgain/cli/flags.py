@@ -50,7 +50,7 @@ _FLAGS: dict[str, dict[str, Any]] = {
     "order": {"metavar": "SCORE", "help": "The score to rank by.  [default: adjusted_gain]"},
     "by": {"metavar": "COLUMN", "help": "Give one ranking per value of this column."},
     "k": {"type": int, "help": "The most columns to pick.  [default: 10]"},
-    "max_pairs": {"type": int, "help": "The most pairs to try.  [default: 200]"},
+    "max_pairs": {"type": int, "help": "The most pairs to try.  [default: 1000]"},
     "algorithm": {"metavar": "|".join(ALGORITHMS), "help": "How to grow.  [default: auto]"},
     "criterion": {"metavar": "|".join(CRITERIA), "help": "How to score a split."},
     "max_depth": {"type": int, "help": "The most tests on the way to a leaf."},
