@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from itertools import compress
 from typing import Any
@@ -30,6 +31,7 @@ class DuckEngine(Engine):
         self.connection = connection
         with cleanup or ExitStack() as stack:
             stack.enter_context(turn_on(id(connection)))
+            self._worker = stack.enter_context(ThreadPoolExecutor(1))
             stack.enter_context(self._settings(_ASSUMED))
             self._cleanup = stack.pop_all()
 
@@ -67,18 +69,27 @@ class DuckEngine(Engine):
         sql.encode()  # Half of a surrogate pair gets no clear error from DuckDB.
         try:
             yield from self._batches(sql)
-        except (KeyboardInterrupt, RuntimeError) as error:
-            # DuckDB 1 reports Ctrl-C as an error of its own, and leaves its threads at work.
-            if isinstance(error, RuntimeError) and "interrupted" not in str(error):
+        except RuntimeError as error:
+            # DuckDB 1 reports Ctrl-C as an error of its own.
+            if "interrupted" not in str(error):
                 raise
-            if self.connection is not None:
-                self.connection.interrupt()
             raise KeyboardInterrupt from None
 
     def _batches(self, sql: str) -> Iterator[Sequence[Row]]:
-        result = self.connection.execute(sql)
-        while batch := result.fetchmany(BATCH_ROWS):
+        result = self._interruptibly(self.connection.execute, sql)
+        while batch := self._interruptibly(result.fetchmany, BATCH_ROWS):
             yield batch
+
+    def _interruptibly(self, call: Callable[[Any], Any], argument: object) -> Any:
+        """Wait for a call in another thread. DuckDB looks for Ctrl-C only between its tasks, some
+        of which are endless, and then leaves its other threads at work."""
+        future = self._worker.submit(call, argument)
+        try:
+            return future.result()
+        finally:
+            while not future.done():
+                self.connection.interrupt()
+                wait([future], timeout=0.05)
 
     def _bind(self, query: str) -> None:
         """Raise the error in a query's syntax or names without running it, which would abort

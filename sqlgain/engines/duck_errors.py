@@ -23,7 +23,7 @@ _CAUSES = {
         "This process already has the database open, read-only or with other settings. "
         "Close that connection, or pass it as db."
     ),
-    r"another connection": "A relation needs its own connection as db, or none.",
+    r'"DuckDBPyRelation" not suitable': "A relation needs its own connection as db, or none.",
     r"attached in read-only mode": (
         "The database is read-only. Open it for writing, "
         f"or leave out {option('into')} and pass the connection as db."
