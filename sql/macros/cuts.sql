@@ -94,9 +94,12 @@
     group by {{ key_list }}, class, top
 {% endmacro %}
 
-{# The number halfway between two magnitudes. Halving first cannot overflow. #}
+{# The number halfway between two magnitudes. Halving first cannot overflow, but the
+   smallest numbers would underflow, which is an error on PostgreSQL. #}
 {% macro midpoint(below, above) -%}
-    case when {{ below }} < -1.7e308 then {{ below }} else {{ below }} / 2 + {{ above }} / 2 end
+    case when {{ below }} < -1.7e308 then {{ below }} else
+        {%- for end in [below, above] %} {{ '+' if loop.last else '' }} case when abs({{ end }}) < 1e-320 then 0 else {{ end }} / 2 end{% endfor %}
+    end
 {%- endmacro %}
 
 {# One row per (keys) that has cuts, with the items of their JSON array. A cut is the midpoint

@@ -35,7 +35,8 @@
         {# An enum is already read as plain text, whatever its collation. #}
         {{ return(grown.type if comparable == 'text' and column.type != 'enum' else column.type) }}
     {% endif %}
-    {{ return(grown.type if comparable == sqlgain.comparable(grown.stored_type) else none) }}
+    {% set stands_in = sqlgain.dialect().stand_ins.get(sqlgain.family(grown.stored_type), '') == sqlgain.family(column.type) %}
+    {{ return(grown.type if stands_in or comparable == sqlgain.comparable(grown.stored_type) else none) }}
 {% endmacro %}
 
 {# One row: for each of `columns`, the number of rows in which it is missing. #}

@@ -94,7 +94,7 @@
 
 {# One row: how many tasks the cluster runs at once. #}
 {% macro spark_parallelism() -%}
-    select max(spark_partition_id()) + 1 from range(10000)
+    select max(task) + 1 from (select spark_partition_id() as task from range(10000))
 {%- endmacro %}
 
 {# SQLite #}

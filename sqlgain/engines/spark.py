@@ -63,7 +63,7 @@ class SparkEngine(Engine):
         except ImportError as error:
             raise missing_driver("Spark", "spark") from error
         try:
-            session = SparkSession(url)
+            session = SparkSession.Builder().remote(url).create()
             # By default the client waits ten minutes for a server that is not there.
             session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
             session.version  # noqa: B018
@@ -185,6 +185,9 @@ class SparkEngine(Engine):
             return relation
         with self._statement(query, doing), self._cancelled_if_left():
             rows = self._checkpoints[name] = self._session.sql(query).localCheckpoint()
+            if not self._is_classic:
+                # Connect ties a checkpoint to the thread's active session, which may be another.
+                rows._session = rows._plan._spark_session = self._session
             rows.createTempView(name)
         return name
 

@@ -80,7 +80,9 @@ class SqliteEngine(DriverEngine):
     def reads(self, relation: str, table: Table) -> bool:
         pages = self.run(self.sql.sqlite_root_pages(*table.parts))
         program = self.run(f"explain {self.sql.select_all(relation)}")
-        return any(code == "OpenRead" and (db, page) in pages for _, code, _, page, db, *_ in program)
+        return any(
+            code == "OpenRead" and (db, page) in pages for _, code, _, page, db, *_ in program
+        )
 
     def create_working(self, name: str, query: str, doing: str | None) -> str:
         self._change_temporary(self.sql.create_table(name, query, temporary=True), doing)

@@ -76,7 +76,8 @@ class TrinoEngine(DriverEngine):
         ((plan,),) = self.run(self.sql.trino_plan(relation))
         inputs = (input_["table"] for input_ in json.loads(plan)["inputTableColumnInfos"])
         return any(
-            (read["catalog"], read["schemaTable"]["schema"], read["schemaTable"]["table"]) == table.parts
+            (read["catalog"], read["schemaTable"]["schema"], read["schemaTable"]["table"])
+            == table.parts
             for read in inputs
         )
 

@@ -54,7 +54,9 @@ def evaluate(
     workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model, options: Options
 ) -> Evaluation:
     sql = workspace.sql
-    target = matching_column(source, Column(model.target, model.target_type, model.target_type))
+    target = matching_column(
+        sql, source, Column(model.target, model.target_type, model.target_type)
+    )
     dataset = replace(choose_dataset(source, target.name, options), target=target)
     values = model.classes
     if model.target_edges is not None:

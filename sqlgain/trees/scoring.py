@@ -14,7 +14,7 @@ from sqlgain.source.cells import clean_text
 from sqlgain.source.columns import Column
 from sqlgain.source.readings import AS_WRITTEN
 from sqlgain.source.sources import Source
-from sqlgain.templates import Macros, macros
+from sqlgain.templates import Macros
 from sqlgain.trees.nodes import Model, Node
 
 _MOST_SORTED_ROWS = 100_000
@@ -57,7 +57,7 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
     """The tree's outline on the columns of `source`."""
     sql = workspace.sql
     grown = tested_columns(nodes, model)
-    columns = {name: matching_column(source, column) for name, column in grown.items()}
+    columns = {name: matching_column(sql, source, column) for name, column in grown.items()}
     missing: Collection[str] = ()
     if model.shares_missing and columns:
         # Sharing a row out takes much SQL, so it is written only where rows need it.
@@ -66,10 +66,10 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
     return outline(sql, nodes, model, columns, missing)
 
 
-def matching_column(source: Source, grown: Column) -> Column:
+def matching_column(sql: Macros, source: Source, grown: Column) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
     column = source.column(grown.name)
-    if type_ := macros().scoring_type(column, grown):
+    if type_ := sql.scoring_type(column, grown):
         return replace(column, type=type_)
     raise SqlgainError(
         f'{source.title} has {column.type} in column "{column.name}", but the tree was grown on '
