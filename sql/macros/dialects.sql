@@ -46,6 +46,7 @@
         'bins_by_join': false,
         'scores_by_join': false,
         'ordered_rows': false,
+        'renames_with_catalog': true,
     }) }}
 {% endmacro %}
 
@@ -225,6 +226,7 @@
         'place_in': 'array_position(array({1}), {0})',
         'element': 'element_at(array({1}), {0})',
         'join_text': "listagg({0}, ', ') within group (order by {1})",
+        'renames_with_catalog': false,
         'bins_by_join': true,
     }) }}
 {% endmacro %}

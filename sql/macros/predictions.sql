@@ -149,7 +149,7 @@
             sqlgain.cast_to('floor((' ~ probability ~ ') * 1e9 + 1.37)', 'bigint') ~ ' * ' ~ count ~ ' + ' ~ loop.revindex0
         ) %}
     {% endfor %}
-    {% set place = sqlgain.cast_to(count ~ ' - ' ~ dialect.greatest ~ '(' ~ scores | join(', ') ~ ') % ' ~ count, 'integer') %}
+    {% set place = sqlgain.cast_to(count ~ ' - ' ~ sqlgain.greatest_of(scores) ~ ' % ' ~ count, 'integer') %}
     {% if dialect.element %}
         {{ return(dialect.element.format(place, literals | join(', '))) }}
     {% endif %}
@@ -217,7 +217,7 @@
             else {{ sqlgain.cast_to(sqlgain.likeliest_class(tree, shares), tree.type) }}
         end as sqlgain_prediction,
         case when sqlgain_outcome < {{ count }} then sqlgain_stop_confidence
-            else {{ greatest }}({{ shares | join(', ') }})
+            else {{ sqlgain.greatest_of(shares) }}
         end as sqlgain_confidence
         {%- else %}
         sqlgain_stop_class as sqlgain_prediction,

@@ -135,6 +135,18 @@
     {{ return(sqlgain.chain(groups, operator)) }}
 {% endmacro %}
 
+{# The greatest of `terms`, nested so that no engine meets its limit on arguments. #}
+{% macro greatest_of(terms) %}
+    {% if terms | length == 1 %}
+        {{ return(terms[0]) }}
+    {% endif %}
+    {% set groups = [] %}
+    {% for group in terms | batch(100) %}
+        {% do groups.append(sqlgain.dialect().greatest ~ '(' ~ group | join(', ') ~ ')' if group[1:] else group[0]) %}
+    {% endfor %}
+    {{ return(sqlgain.greatest_of(groups)) }}
+{% endmacro %}
+
 {# The union of `queries`, nested so that no engine meets its limit on terms or depth. #}
 {% macro union_all(queries) %}
     {% if queries | length <= 32 %}

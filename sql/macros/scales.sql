@@ -125,7 +125,7 @@
         select
             *,
             case when cells <= {{ bins }} then count(*) over up_to_here
-                else floor((sum(room) over up_to_here - room / 2) * {{ bins }}
+                else floor(((sum(room) over up_to_here) - room / 2) * {{ bins }}
                     / sum(room) over (partition by attribute) + 1e-7)
             end as bin
         from capped

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Any, cast
 
 import duckdb
 
@@ -21,20 +22,29 @@ def is_duckdb_connection(db: object) -> bool:
     return hasattr(db, "register") and hasattr(db, "from_arrow")
 
 
+def is_spark_frame(source: object) -> bool:
+    return _is_from("pyspark", source) and hasattr(source, "createTempView")
+
+
+def _is_from(package: str, value: object) -> bool:
+    return any(class_.__module__.partition(".")[0] == package for class_ in type(value).__mro__)
+
+
 def connect(db: object, source: object, options: Options) -> Engine:
     if db is None and isinstance(source, duckdb.DuckDBPyRelation):
         return RelationEngine(source)
+    if db is None and is_spark_frame(source):
+        db = cast(Any, source).sparkSession
     if db is None or isinstance(db, str | os.PathLike):
         return _open(os.fspath(db or ""), options)
     if is_duckdb_connection(db):
         return DuckEngine(db)
     # Each engine's module imports its driver, which is slow and may not be installed.
-    packages = {class_.__module__.partition(".")[0] for class_ in type(db).__mro__}
-    if "sqlalchemy" in packages and hasattr(db, "dialect"):
+    if _is_from("sqlalchemy", db) and hasattr(db, "dialect"):
         from sqlgain.engines.alchemy import borrow
 
         return borrow(db, options)
-    if "pyspark" in packages and hasattr(db, "createDataFrame"):
+    if _is_from("pyspark", db) and hasattr(db, "createDataFrame"):
         from sqlgain.engines.spark import SparkEngine
 
         return SparkEngine(db, options)

@@ -31,26 +31,34 @@ class Scratch:
 def swap_in(engine: Engine, parts: Sequence[str], queries: Sequence[str], *, replace: bool) -> None:
     """Write the rows of `queries` under another name, and then give the table its own.
     The old table is dropped last, so no failure loses it."""
-    sql, name = engine.sql, engine.qualified(parts)
-    new, old = (engine.qualified([*parts[:-1], working_name()]) for _ in range(2))
+    sql, (*schema, name) = engine.sql, parts
+    new, old = working_name(), working_name()
+    unsaid = 0 if len(parts) < 3 or sql.dialect()["renames_with_catalog"] else 1
+
+    def full(table: str) -> str:
+        return engine.qualified([*schema, table])
+
+    def rename(table: str, to: str) -> None:
+        engine.run(sql.rename_table(full(table), engine.qualified([*schema[unsaid:], to])))
+
     swapping = False
     try:
-        engine.run(sql.create_table(new, queries[0]), f"Writing {parts[-1]}")
+        engine.run(sql.create_table(full(new), queries[0]), f"Writing {name}")
         for query in queries[1:]:
-            engine.run(sql.insert_into(new, query))
+            engine.run(sql.insert_into(full(new), query))
         if replace:
             swapping = True
-            engine.run(sql.rename_table(name, old))
-        engine.run(sql.rename_table(new, name))
+            rename(name, old)
+        rename(new, name)
     except BaseException as error:
         if swapping:
             with suppress(SqlgainError):
-                engine.run(sql.rename_table(old, name))
+                rename(old, name)
         try:
-            engine.run(sql.drop(new))
+            engine.run(sql.drop(full(new)))
         except SqlgainError:
             if swapping and isinstance(error, SqlgainError):
-                raise SqlgainError(f"{error} If {name} is missing, it is now {old}.") from error
+                raise SqlgainError(f'{error} If "{name}" is missing, it is now {old}.') from error
         raise
     if replace:
-        engine.run(sql.drop(old))
+        engine.run(sql.drop(full(old)))

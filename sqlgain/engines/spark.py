@@ -49,6 +49,7 @@ class SparkEngine(Engine):
         self._checkpoints: dict[str, Any] = {}
         self._tag = working_name()
         with ExitStack() as cleanup:
+            self._last_cleanup = cleanup.enter_context(ExitStack())
             if owned:
                 cleanup.callback(_quietly, session.stop)
             cleanup.enter_context(self._configured())
@@ -137,6 +138,11 @@ class SparkEngine(Engine):
             "RETRIES_EXCEEDED|UNAVAILABLE|Py4JNetworkError|An error occurred while calling [^\n]*$",
             text,
         ):
+            if not self._is_classic:
+                # Each step of the clean-up would otherwise wait for the server all over again.
+                client = self._session.client
+                self._last_cleanup.callback(client.set_retry_policies, client.get_retry_policies())
+                client.set_retry_policies([])
             return lost_connection("Spark", first_line(error))
         # Py4J puts the JVM's own message on the second line.
         line = (
@@ -144,6 +150,14 @@ class SparkEngine(Engine):
         )
         hint = f" Set {option('scratch_schema')}." if "CHECKPOINT_RDD_BLOCK" in text else ""
         return f"Spark failed: {line}{hint}"
+
+    def register(self, frame: Any) -> str:
+        """A data frame as a temporary view, until `close`."""
+        name = working_name()
+        self._cleanup.callback(self.run, self.sql.drop(name, "view"))
+        with self._statement(f"-- {name} is the data frame"):
+            frame.createTempView(name)
+        return name
 
     def tables(self, qualifier: Sequence[str]) -> list[Table]:
         ((current,),) = self.run("select current_catalog()")
@@ -193,11 +207,14 @@ class SparkEngine(Engine):
 
     def drop_working(self, name: str) -> None:
         self._scratch.drop(name)
-        if (rows := self._checkpoints.pop(name, None)) is not None:
+        if name in self._checkpoints:
+            self._free(self._checkpoints.pop(name))
             self.run(self.sql.drop(name, "view"))
-            # Connect frees a checkpoint when its frame is deleted; the JVM waits for a collection.
-            if self._is_classic:
-                _quietly(lambda: rows._jdf.queryExecution().logical().rdd().unpersist(False))
+
+    def _free(self, rows: Any) -> None:
+        """Connect frees a checkpoint when its frame is deleted; the JVM waits for a collection."""
+        if self._is_classic:
+            _quietly(lambda: rows._jdf.queryExecution().logical().rdd().unpersist(False))
 
     def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
         swap_in(self, parts, [query], replace=replace)

@@ -10,6 +10,7 @@ from functools import cached_property
 import duckdb
 
 from sqlgain.engines.base import Table
+from sqlgain.engines.connect import is_spark_frame
 from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, closest, option
@@ -140,6 +141,13 @@ def _locate(
         refuse_file_options(options, "a relation")
         relation = _duckdb(workspace, "A relation").register(source)
         return "The relation", Contents(relation, computed=True), None
+    if is_spark_frame(source):
+        from sqlgain.engines.spark import SparkEngine
+
+        refuse_file_options(options, "a data frame")
+        if not isinstance(engine, SparkEngine):
+            raise SqlgainError(f"Only Spark can read this data frame. Leave out {option('db')}.")
+        return "The data frame", Contents(engine.register(source), computed=True), None
     if frame_kind(source):
         refuse_file_options(options, "a data frame")
         contents = read_frame(workspace, _duckdb(workspace, "A data frame"), source, request)

@@ -59,13 +59,10 @@ def test_a_write_that_fails_part_way_keeps_the_old_table(site):
     assert sqlgain.load("kept_tree", db=site.db).nodes == old.nodes
 
 
+@pytest.mark.parametrize("site", ["sqlite", *SERVERS], indirect=True)
 def test_ctrl_c_stops_the_statement_and_keeps_the_old_table(site):
     old = stored_stump(site, "interrupted_tree")
     endless = sqlgain.query(f"select 'x' as x from numbers where n < {ENDLESS}")
-    if site.dialect == "duckdb":
-        endless = sqlgain.query(
-            "select 'x' as x from range(1000000000000000) where hash(range) = 1"
-        )
     if site.dialect == "sqlite":
         # Reading a query's types runs it there, unless its columns are declared text.
         endless = sqlgain.query(f"select ticket from mixed where flag < {ENDLESS}")

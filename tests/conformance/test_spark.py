@@ -15,14 +15,15 @@ pytestmark = pytest.mark.servers
 OPTIONS = {"columns": ["order", "a.b"], "max_depth": 2}
 
 
-def test_a_run_leaves_no_cache_and_no_setting(spark, duck):
+def test_a_run_on_a_data_frame_leaves_no_cache_view_or_setting(spark, duck):
     session = spark.db
     session.conf.set("spark.sql.ansi.enabled", "false")
     try:
         settings, cached = session.conf.getAll, set(session.sparkContext._jsc.getPersistentRDDs())
-        tree = sqlgain.grow("mixed", "Target", db=session, **OPTIONS)
+        tree = sqlgain.grow(session.table("mixed"), "Target", **OPTIONS)
         assert session.conf.getAll == settings
         assert set(session.sparkContext._jsc.getPersistentRDDs()) <= cached
+        assert not [name for name in spark.table_names() if name.startswith("sqlgain_")]
     finally:
         session.conf.unset("spark.sql.ansi.enabled")
     assert_same_tree(tree, sqlgain.grow("mixed", "Target", db=duck.db, **OPTIONS))

@@ -17,7 +17,13 @@ from sqlgain.trees.nodes import NODE_COLUMNS
 def deep_tree(duck):
     """Grown in DuckDB, it tests a column of every type."""
     tree = sqlgain.grow(
-        "mixed", "Target", db=duck.db, algorithm="c45", exclude=["copies ${x}"], max_depth=4, prune=False
+        "mixed",
+        "Target",
+        db=duck.db,
+        algorithm="c45",
+        exclude=["copies ${x}"],
+        max_depth=4,
+        prune=False,
     )
     assert len(tree.importance) >= 7
     return tree
