@@ -94,7 +94,7 @@
 {%- endmacro %}
 
 {# An expression for the probability of `class` in a row that may be shared out. Each node adds its
-   difference from its parent, times the part of the row that reaches it. Sums nest for six levels
+   difference from its parent, times the part of the row that reaches it. Sums nest for some levels
    and then start again from the node's whole path, which keeps the expression shallow. #}
 {% macro shared_probability(tree, class) %}
     {% set paths, sums = {0: []}, {} %}
@@ -107,7 +107,7 @@
         {% set change = sqlgain.class_share(node, class) - sqlgain.class_share(node.parent, class) %}
         {% set below = sums.get(node.number, []) %}
         {% set amount = sqlgain.chain([sqlgain.number(change)] + below, '+') %}
-        {% if node.depth % 6 == 0 %}
+        {% if node.depth % sqlgain.dialect().nesting == 0 %}
             {% do sums.setdefault(0, []).append(sqlgain.reaching(tree, node, paths[node.number], amount)) %}
         {% else %}
             {% do sums.setdefault(node.parent.number, []).append(sqlgain.passing(tree, node, node.weight / node.parent.weight, amount)) %}

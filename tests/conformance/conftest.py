@@ -23,7 +23,7 @@ def duck():
 
 @pytest.fixture(scope="session")
 def duckdb(tmp_path_factory):
-    """DuckDB again, through SQLAlchemy."""
+    """DuckDB again, through SQLAlchemy, which needs the package duckdb-engine."""
     return AlchemyDuckSite(tmp_path_factory.mktemp("duckdb")).fill()
 
 
@@ -50,7 +50,7 @@ def spark():
         yield SparkSite(session, url).fill()
 
 
-@pytest.fixture(params=["duckdb", "sqlite", *SERVERS])
+@pytest.fixture(params=[pytest.param("duckdb", marks=pytest.mark.servers), "sqlite", *SERVERS])
 def site(request):
     """Each engine in turn. No test may leave a working table behind."""
     site = request.getfixturevalue(request.param)

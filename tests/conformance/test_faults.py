@@ -41,7 +41,7 @@ def when_logged(pattern, action):
 
 
 def stored_stump(site, table):
-    return sqlgain.grow("mixed", "Target", db=site.db, into=table, columns=["flag"], max_depth=0)
+    return sqlgain.grow("mixed", "Target", db=site.db, into=table, columns=["order"], max_depth=0)
 
 
 def test_a_write_that_fails_part_way_keeps_the_old_table(site):

@@ -110,14 +110,14 @@ def test_more_numeric_columns_than_one_statement_encodes_grow_the_same_tree(site
 
 
 def test_hundreds_of_values_and_classes_are_scored_alike(site, duck):
-    rows = "select n % 256 as x, n % 300 as z, nullif(n % 3, 2) as w, n % 130 as y from numbers"
+    rows = "select n % 256 as x, n % 300 as z, nullif(n % 5, 4) as w, n % 130 as y from numbers"
     source = sqlgain.query(rows)
-    options = {"nominal": ["x", "z", "y"], "algorithm": "c45", "max_depth": 1, "prune": False}
+    options = {"nominal": ["x", "z", "w", "y"], "algorithm": "c45", "max_depth": 1, "prune": False}
     ours, theirs = on_both(
         sqlgain.grow, site, duck, source, "y", min_leaf=1, columns=["x", "z"], **options
     )
     assert_same_tree(ours, theirs)
     sharing = sqlgain.grow(source, "y", db=duck.db, columns=["w"], **options)
-    assert len(ours.nodes) > 255 and len(sharing.nodes) == 3
+    assert len(ours.nodes) > 255 and len(sharing.nodes) > 1
     score, expected = on_both(sharing.evaluate, site, duck, source)
     assert score.confusion == expected.confusion

@@ -78,6 +78,11 @@ def test_whole_trees_of_many_classes_fit_the_parsers_stack(sqlite, duck, algorit
     assert_same_tree(ours, theirs)
     score = ours.evaluate("fresh", db=sqlite.db)
     assert score.confusion == theirs.evaluate("fresh", db=duck.db).confusion
+    exported = [
+        site.run(f"select ticket, {ours.to_sql(site.dialect)} from fresh")
+        for site in (sqlite, duck)
+    ]
+    assert exported[0] == exported[1]
 
 
 def test_a_file_is_only_read_and_a_mistyped_one_is_not_made(sqlite, tmp_path):
