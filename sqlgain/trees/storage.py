@@ -128,6 +128,7 @@ def _check_model(model: Model) -> None:
     texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
     _require(
         all(isinstance(text, str) for text in texts)
+        and not any("\0" in column.name for column in model.columns)
         and isinstance(model.classes, list)
         and len(set(model.classes)) == len(model.classes)
         and (edges is None or len(edges) + 1 == len(model.classes))
