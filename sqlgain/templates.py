@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any, NoReturn
 
@@ -16,6 +16,8 @@ from jinja2.bccache import Bucket
 from sqlgain.errors import SqlgainError, closest
 
 _MACRO = re.compile(r"\{%-? macro (\w+)\(.*?endmacro -?%\}", re.DOTALL)
+#: Macros of text alone that a tree calls again and again with the same arguments.
+_REPEATED = ("as_double", "engine_type", "family", "literal", "quoted")
 
 
 class _Returned(Exception):
@@ -81,8 +83,9 @@ class Macros:
             except _Returned as returned:
                 return returned.args[0]
 
-        setattr(self, name, call)
-        return call
+        function = lru_cache(4096)(call) if name in _REPEATED else call
+        setattr(self, name, function)
+        return function
 
 
 @cache

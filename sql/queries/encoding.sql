@@ -84,7 +84,6 @@
    columns of the relation to keep. #}
 {% macro encoded_rows(dataset, class_values, fields, carried=[]) %}
     {% set classes = sqlgain.literals(class_values, sqlgain.class_type(dataset)) %}
-    {% set fields = fields.fields | default(fields) %}
     select
         {%- for word, members in fields | groupby('word') %}
         {% for field in members -%}

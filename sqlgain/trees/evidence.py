@@ -13,6 +13,7 @@ from functools import partial
 
 from sqlgain.source.codings import Coding
 from sqlgain.trees.buds import Bud
+from sqlgain.trees.presets import Rules
 from sqlgain.trees.pruning import cheapest, prune
 
 #: Priors of a leaf, from "nearly always pure" to "any mixture", and the share of its price that a
@@ -21,15 +22,21 @@ from sqlgain.trees.pruning import cheapest, prune
 _PRICES = {0.01: 0.6, 0.03: 0.6, 0.1: 0.9, 0.3: 0.9, 1.0: 0.9}
 #: A split that gains less than this share of its neighbour's bits only trims that one's edge.
 _SLIVER = 0.05
+_LARGE_NODE = 1000
 
 
-def stopped_paying(bud: Bud, patience: int, weight_scale: float) -> bool:
-    """Whether none of the last `patience` splits above `bud` gained more than it cost."""
+def stopped_paying(bud: Bud, rules: Rules, weight_scale: float) -> bool:
+    """Whether none of the last few splits above `bud` gained more than it cost.
+
+    A large node has the rows to show any real effect, so below the top levels it gets one try.
+    """
+    is_large = bud.depth > rules.patience and bud.weight * weight_scale > _LARGE_NODE
     above = bud.parent
-    for _ in range(patience):
+    for _ in range(1 if is_large else rules.patience):
         if above is None or above.split is None:
             return False
-        if _gained(above) * weight_scale > above.split.charge + math.log2(above.split.rivals):
+        cost = (above.split.charge + math.log2(above.split.rivals)) / weight_scale
+        if _gained(above) > max(cost, rules.least_bits):
             return False
         above = above.parent
     return True

@@ -78,9 +78,7 @@ class Grower:
             return False
         if len(bud.counts) == 1 or (rules.needs_gain and bud.errors < rules.tolerance):
             return False
-        return not (
-            rules.patience and stopped_paying(bud, rules.patience, self._facts.weight_scale)
-        )
+        return not (rules.patience and stopped_paying(bud, rules, self._facts.weight_scale))
 
     def _split(self, frontier: Mapping[int, Bud]) -> None:
         """Give each node of the level its best split, and children with their class totals."""
@@ -109,12 +107,9 @@ class Grower:
             self._rows, self._layout, splits, routes, self._weighted, routing.shares
         )
         self._weighted |= routing.shares
-        if is_last:
-            rows = self._sql.subquery(routed)
-        else:
-            rows = workspace.keep(routed, _doing(frontier))
-            workspace.release(self._rows)
-            self._rows = rows
+        rows = workspace.keep(routed, _doing(frontier))
+        workspace.release(self._rows)
+        self._rows = rows
         inherited, counted = routing.moves()
         counts = self._count(rows, routing.counted, len(routing.counted) if inherited else None)
         if inherited:

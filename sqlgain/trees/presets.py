@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain.options import Options
@@ -31,12 +32,15 @@ class Rules:
     needs_gain: bool = False
     #: Choose only among gains of at least the average.
     above_average: bool = False
-    #: Give a path up after this many splits in a row that do not pay for themselves.
-    patience: int | None = None
+    #: Give a path up after this many splits in a row that do not pay; 0 never does.
+    patience: int = 0
+    #: A split that gains fewer bits than this, over all its rows, does not pay.
+    least_bits: float = 0
 
 
-def rules_for(options: Options, rows: int, weight: float) -> Rules:
+def rules_for(options: Options, rows: int, class_weights: Sequence[float]) -> Rules:
     """The preset that `options` name, with the user's own settings in place of its."""
+    weight = sum(class_weights)
     row_weight = min(1.0, weight / rows)
     preset = {
         "id3": Rules("gain", missing="own", min_leaf=0, prune=False),
@@ -58,6 +62,8 @@ def rules_for(options: Options, rows: int, weight: float) -> Rules:
             groups=True,
             charges=True,
             patience=2,
+            # Millions of rows can prove differences that are too small to be worth reading.
+            least_bits=(weight - max(class_weights)) / 4000 if options.min_leaf is None else 0,
         ),
     }[options.algorithm]
     settings = ("criterion", "min_leaf", "prune", "max_depth")

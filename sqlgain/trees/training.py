@@ -47,7 +47,7 @@ def train(workspace: Workspace, source: Source, target: str, options: Options) -
         dataset = snapshot(workspace, dataset, attributes)
     codings = read_codings(workspace, dataset, attributes, bins, options.columns is not None)
     codings = _usable(workspace, codings, options)
-    rules = rules_for(options, classes.rows, sum(classes.weights))
+    rules = rules_for(options, classes.rows, classes.weights)
     root = Grower(workspace, dataset, classes, codings, rules).grow()
     _prune(root, dataset, classes, codings, rules)
     nodes = tabulate(workspace, root, codings, classes, rules, options.base)
