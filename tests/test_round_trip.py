@@ -65,7 +65,7 @@ EXTREMES = {
     },
     **{
         name: integers(8 << n, signed=False)
-        for n, name in enumerate(["utinyint", "usmallint", "uinteger", "ubigint"])
+        for n, name in enumerate(["utinyint", "usmallint", "uinteger", "ubigint", "uhugeint"])
     },
     "real": [
         "-inf",

@@ -251,7 +251,7 @@
     {% set names = [prefix ~ 'prediction', prefix ~ 'confidence', prefix ~ 'node_id'] %}
     {% set folded = classes | map('lower') | list %}
     {% for class in classes if probabilities %}
-        {% do names.append(prefix ~ 'probability_' ~ class ~ ('_' ~ loop.index if folded.count(class | lower) > 1 else '')) %}
+        {% do names.append(prefix ~ 'probability_' ~ class.replace('\x00', '\\x00') ~ ('_' ~ loop.index if folded.count(class | lower) > 1 else '')) %}
     {% endfor %}
     {{ return(names) }}
 {% endmacro %}

@@ -30,7 +30,7 @@
         {{ return(sqlgain.text(value)) }}
     {% elif family == 'boolean' %}
         {{ return('true' if value == 'true' else 'false') }}
-    {% elif is_number and family in ['integer', 'decimal'] %}
+    {% elif is_number and family in ['integer', 'decimal'] and type != 'uhugeint' %}
         {{ return(value) }}
     {% elif is_number and type == 'double' %}
         {{ return(sqlgain.number(value)) }}

@@ -25,6 +25,7 @@ from sqlgain.engines.lasting import Scratch, swap_in
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
 
+_JOB_GROUP = "spark.jobGroup.id"
 _PARTITIONS = "spark.sql.shuffle.partitions"
 #: Spark's own default, which is far too many for the counts of a small cluster.
 _DEFAULT_PARTITIONS = 200
@@ -47,7 +48,6 @@ class SparkEngine(Engine):
         self._is_classic = hasattr(session, "_jsparkSession")
         self._scratch = Scratch(self, options.scratch_schema)
         self._checkpoints: dict[str, Any] = {}
-        self._tag = working_name()
         with ExitStack() as cleanup:
             self._last_cleanup = cleanup.enter_context(ExitStack())
             if owned:
@@ -111,15 +111,25 @@ class SparkEngine(Engine):
 
     @contextmanager
     def _cancelled_if_left(self) -> Iterator[None]:
-        """Ctrl-C stops only the wait for a job, so the job is stopped here."""
-        self._session.addTag(self._tag)
-        try:
-            yield
-        except (KeyboardInterrupt, GeneratorExit):
-            _quietly(self._session.interruptTag, self._tag)
-            raise
-        finally:
-            _quietly(self._session.removeTag, self._tag)
+        """Ctrl-C stops only the wait for a statement, so its jobs are stopped here."""
+        session, label = self._session, working_name()
+        with ExitStack() as stack:
+            if self._is_classic:
+                # The JVM may still be planning, and only a job group can cancel jobs to come.
+                context = session.sparkContext
+                group = context.getLocalProperty(_JOB_GROUP)
+                stack.callback(_quietly, context.setLocalProperty, _JOB_GROUP, group)
+                context.setLocalProperty(_JOB_GROUP, label)
+                cancel = context._jsc.sc().cancelJobGroupAndFutureJobs
+            else:
+                session.addTag(label)
+                stack.callback(session.removeTag, label)
+                cancel = session.interruptTag
+            try:
+                yield
+            except (KeyboardInterrupt, GeneratorExit):
+                _quietly(cancel, label)
+                raise
 
     def _execute(self, sql: str) -> Iterator[Sequence[Row]]:
         with self._cancelled_if_left():

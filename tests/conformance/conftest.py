@@ -9,7 +9,7 @@ from tests.conformance.sites import (
     TrinoSite,
 )
 from tests.servers.postgres import postgres_server
-from tests.servers.spark import spark_server
+from tests.servers.spark import QUICK_START, spark_server
 from tests.servers.trino import trino_server
 
 SERVERS = [pytest.param(name, marks=pytest.mark.servers) for name in ("postgres", "spark", "trino")]
@@ -46,7 +46,7 @@ def trino():
 
 @pytest.fixture(scope="session")
 def spark():
-    with spark_server() as (session, url):
+    with spark_server(settings=QUICK_START) as (session, url):
         yield SparkSite(session, url).fill()
 
 

@@ -63,6 +63,9 @@ def test_a_write_that_fails_part_way_keeps_the_old_table(site):
 def test_ctrl_c_stops_the_statement_and_keeps_the_old_table(site):
     old = stored_stump(site, "interrupted_tree")
     endless = sqlgain.query(f"select 'x' as x from numbers where n < {ENDLESS}")
+    if site.dialect == "spark":
+        # Spark cannot stop a task inside a join of this kind, even once its job is cancelled.
+        endless = sqlgain.query("select 'x' as x from range(1000000000000000) where sin(id) > 1")
     if site.dialect == "sqlite":
         # Reading a query's types runs it there, unless its columns are declared text.
         endless = sqlgain.query(f"select ticket from mixed where flag < {ENDLESS}")

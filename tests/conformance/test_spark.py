@@ -8,7 +8,7 @@ import pytest
 import sqlgain
 from tests.conformance.comparing import assert_same_tree
 from tests.conformance.sites import DuckSite, SparkSite
-from tests.servers.spark import spark_server
+from tests.servers.spark import QUICK_START, spark_server
 
 pytestmark = pytest.mark.servers
 
@@ -37,7 +37,7 @@ def test_connect_grows_the_same_tree_in_a_scratch_schema(spark, duck):
 
 
 def grow_on_two_executors():
-    with spark_server("local-cluster[2,1,1024]") as (session, url):
+    with spark_server("local-cluster[2,1,1024]", QUICK_START) as (session, url):
         spark, duck = SparkSite(session, url).fill(), DuckSite().fill()
         options = {"columns": ["skewed", "colour"], "max_depth": 2}
         assert_same_tree(*(sqlgain.grow("large", "y", db=s.db, **options) for s in (spark, duck)))

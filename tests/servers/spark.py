@@ -9,6 +9,12 @@ from unittest import mock
 
 from tests.servers.processes import HOST, free_port
 
+#: On small tables, the JVM's optimising compiler costs more time than it saves.
+QUICK_START = {
+    f"spark.{process}.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m"
+    for process in ("driver", "executor")
+}
+
 
 @contextmanager
 def spark_server(master="local[2]", settings=()):
