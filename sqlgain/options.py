@@ -180,7 +180,7 @@ _CHECKS: dict[str, _Check] = {
     "skip": _number("a whole number, 0 or more", lambda lines: lines >= 0, whole=True),
     "null": _names,
     "sheet": _text,
-    "where": _text,
+    "where": _must_be("a condition", lambda sql: isinstance(sql, str) and bool(sql.strip()), str),
     "scratch_schema": _text,
     "weight": _text,
     "base": _number("a number above 1", lambda base: base > 1),

@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import jinja2
 from jinja2.bccache import Bucket
 
-from sqlgain.errors import SqlgainError, closest
+from sqlgain.errors import SqlgainError, listed
 
 _MACRO = re.compile(r"\{%-? macro (\w+)\(.*?endmacro -?%\}", re.DOTALL)
 #: Macros of text alone that a tree calls again and again with the same arguments.
@@ -62,8 +62,8 @@ class Macros:
 
     def __init__(self, dialect: str) -> None:
         if dialect not in self.dialect_names():
-            hint = closest(dialect, self.dialect_names())
-            raise SqlgainError(f'sqlgain is not tested on "{dialect}". {hint}')
+            known = listed(self.dialect_names())
+            raise SqlgainError(f'sqlgain is not tested on "{dialect}". Choose from {known}.')
         self._dialect: dict[str, Any] = self.dialect_named(dialect)
 
     def dialect(self) -> dict[str, Any]:

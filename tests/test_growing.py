@@ -2,6 +2,7 @@
 
 import json
 import logging
+import pickle
 
 import duckdb
 import pytest
@@ -226,3 +227,48 @@ def test_exports_of_the_weather_tree():
     assert tree.importance == approx(
         {"outlook": 0.2624, "humidity": 0.3688, "wind": 0.3688}, abs=1e-4
     )
+
+
+def test_a_holdout_divides_counted_rows(con):
+    con.execute(f"""
+        create table t as
+        select i % 4 as a, i % 5 as b, (i % 4 < 2) = ({uniform(1)} < 0.8) as y, count(*) as n
+        from range(100000) r(i) group by all
+    """)
+    tree = sqlgain.grow("t", "y", db=con, weight="n", holdout=0.2)
+    assert (tree.holdout.accuracy, tree.holdout.row_count) == approx((0.8, 20000), rel=0.03)
+    assert tree.nodes[0].row_count + tree.holdout.row_count == 100000
+
+
+def test_sampling_weights_make_neither_noise_nor_names_look_real(con):
+    con.execute(f"""
+        create table t as
+        select i as line, 'u' || i as email, {uniform(1)} as x, 'v' || i % 7 as k,
+            exp(5 * {uniform(2)}) as w, {uniform(3)} < 0.5 as y
+        from range(3000) r(i)
+    """)
+    tree = sqlgain.grow("t", "y", db=con, weight="w")
+    assert (len(tree.nodes), [column.name for column in tree.model.columns]) == (1, ["x", "k"])
+
+
+@pytest.mark.parametrize("options", [{"where": "s < 1"}, {"where": "s < 3", "holdout": 0.25}])
+def test_a_key_stays_an_identifier_among_few_of_its_rows(con, options):
+    rows = "select i as order_id, hash(i) % 10 as s, i > 1500 as y from range(2000) r(i)"
+    assert sqlgain.grow(sqlgain.query(rows), "y", db=con, **options).importance == {}
+
+
+def test_a_rare_random_class_in_a_small_table_gives_one_leaf(con):
+    for seed in range(0, 40, 5):
+        columns = ", ".join(f"{uniform(seed + n)} as x{n}" for n in range(4))
+        rows = f"select {columns}, {uniform(seed + 4)} < 0.01 as y from range(1000) r(i)"
+        assert len(sqlgain.grow(sqlgain.query(rows), "y", db=con).nodes) == 1
+
+
+def test_a_single_leaf_names_its_cause(con):
+    make(con, "x text, y text", yes_no(("p", 30, 0), ("q", 0, 30)))
+    assert "min_leaf" in sqlgain.grow("t", "y", db=con, min_leaf=100).notices[0]
+
+
+def test_a_tree_can_be_copied_without_its_connection(con):
+    tree = sqlgain.grow(EXAMPLES / "weather.csv", "play", db=con, algorithm="id3")
+    assert pickle.loads(pickle.dumps(tree)).nodes == tree.nodes

@@ -102,6 +102,7 @@ def test_weights_that_sum_to_one_keep_the_evidence_of_their_rows(con):
         ({"order": "gainratio"}, 'Closest: "gain_ratio"'),
         ({"base": 1}, "must be a number above 1"),
         ({"bins": 1}, "bins"),
+        ({"where": " "}, "must be a condition"),
         ({"exclude": ["wnd"]}, 'no column "wnd". Closest: "wind"'),
         ({"columns": ["play"]}, "no column left"),
         ({"nominal": ["wind"], "numeric": ["wind"]}, "both nominal and numeric"),
@@ -165,3 +166,22 @@ def test_a_binned_trees_rules_select_exactly_their_rows(large, name):
 def test_many_numeric_columns_are_binned_from_fewer_rows():
     exact_rows = sqlgain.templates.macros().exact_rows
     assert [exact_rows(n) for n in (0, 30, 100, 1000)] == [100_000, 100_000, 30_000, 10_000]
+
+
+def test_text_that_is_no_number_is_named_and_the_transaction_survives(con):
+    con.execute("begin")
+    make(con, "x text, y text", [("1", "a"), ("many", "b"), (None, "b")])
+    for call in (sqlgain.rank, sqlgain.grow):
+        with pytest.raises(sqlgain.SqlgainError, match=r'"x" holds "many".*numeric'):
+            call("t", "y", db=con, numeric=["x"])
+    assert con.execute("select count(*) from t").fetchall() == [(3,)]
+
+
+def test_a_copy_of_a_target_of_many_classes_is_a_leak(con):
+    rows = sqlgain.query("select 'a' || i % 20 as x, 'b' || i % 20 as y from range(300) r(i)")
+    assert sqlgain.rank(rows, "y", db=con)[0].note == "possible leak"
+
+
+def test_a_column_of_untyped_nulls_is_empty(con):
+    rows = sqlgain.query("select null as x, i % 2 as y from range(4) r(i)")
+    assert sqlgain.rank(rows, "y", db=con)[0].note == "empty"

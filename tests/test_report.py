@@ -190,3 +190,11 @@ def test_a_failed_write_leaves_the_earlier_report_whole(tmp_path, monkeypatch):
 def test_a_notebook_frames_the_whole_page():
     report = sqlgain.report(TINY, "y")
     assert Page(report._repr_html_()).values("srcdoc") == [report.html + "\n"]
+
+
+@pytest.mark.parametrize("weight", ["1 + i % 3", "1 + i % 2 / 2"])
+def test_weights_do_not_let_identifiers_into_a_report(con, tmp_path, weight):
+    columns = f"'user' || i || '@mail' as email, i % 3 as k, {weight} as w, hash(i) % 2 as y"
+    rows = sqlgain.query(f"select {columns} from range(400) r(i)")
+    sqlgain.report(rows, "y", db=con, weight="w", out=tmp_path / "report.html")
+    assert "@mail" not in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -11,7 +11,7 @@
     ]) }}
 {% endmacro %}
 
-{# One row: the training rows' `row_count`, `classes` and `weight_scale`, the rows `skipped` for
+{# One row: the training rows' `row_count`, `classes` and `weight_summary`, the rows `skipped` for
    lack of a target, and the `problem` for which the dataset is refused, if there is one. #}
 {% macro census(source, dataset, options) %}
     {% set limits = sqlgain.limits() %}
@@ -36,8 +36,7 @@
         }) %}
     {% endif %}
     select
-        row_count, classes, skipped,
-        ({{ sqlgain.weight_scale('row_count', 'weight') }}) as weight_scale,
+        row_count, classes, skipped, weight_scale, row_share,
         case
             {%- for condition, message in problems.items() %}
             when {{ condition }} then {{ sqlgain.text(message) }}
@@ -50,10 +49,10 @@
             count(case when row_count > 0 then label end) as classes,
             sum(bad_weights) as bad_weights,
             sum(case when label is null then row_count else 0 end) as skipped,
-            sum(case when label is null then 0 else row_count end) as row_count,
-            sum(case when label is null then 0 else weight end) as weight
+            sum(case when label is null then 0 else row_count end) as row_count
         from sqlgain_totals
     ) as summary
+    cross join ({{ sqlgain.weight_summary('sqlgain_totals') }}) as weights
 {% endmacro %}
 
 {% macro bad_weights_message() -%}
@@ -81,6 +80,7 @@
     {% endif %}
     {{ return({
         'row_count': row.row_count, 'weight_scale': sqlgain.number(row.weight_scale),
+        'row_share': sqlgain.number(row.row_share),
         'classes': rows | map(attribute='label') | select('string') | sort(case_sensitive=true),
     } if sqlgain.runs_once() else none) }}
 {% endmacro %}

@@ -6,7 +6,7 @@
 {# `argument` is the option that names the target. #}
 {% macro chosen_dataset(source, options, argument='target') %}
     {% set dataset = {
-        'relation': source.relation, 'target_edges': none, 'weight_scale': 1, 'classes': none,
+        'relation': source.relation, 'target_edges': none, 'weight_scale': 1, 'row_share': 1, 'classes': none,
         'target': sqlgain.countable_column(source, options, argument),
         'weight': sqlgain.countable_column(source, options, 'weight'),
         'segment': sqlgain.countable_column(source, options, 'by'),

@@ -48,7 +48,7 @@
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
     {% set exact_rows = sqlgain.exact_rows(numeric | length) %}
     {% if settled is not none %}
-        {% set dataset = dict(plan.dataset, weight_scale=settled.weight_scale, classes=settled.classes) %}
+        {% set dataset = dict(plan.dataset, weight_scale=settled.weight_scale, row_share=settled.row_share, classes=settled.classes) %}
         {% set bins = options.bins if settled.row_count > exact_rows else 0 %}
         {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dataset, attributes, bins, options))) }}
     {% endif %}
@@ -63,7 +63,8 @@
         {% set dataset = dict(
             plan.dataset,
             relation=sqlgain.filtered(plan.dataset.relation, '(select problem is null and ' ~ condition ~ ' from sqlgain_census)'),
-            weight_scale='(select weight_scale from sqlgain_census)'
+            weight_scale='(select weight_scale from sqlgain_census)',
+            row_share='(select row_share from sqlgain_census)'
         ) %}
         {% do rankings.append('select * from (' ~ sqlgain.whole_ranking(dataset, attributes, bins, options) ~ ') as ranking') %}
     {% endfor %}

@@ -2,7 +2,8 @@
 
    A dataset is a record with `relation`, the columns `target`, `weight` and `segment` (the last
    two may be none), `target_edges` (SQL for the upper edges of a binned target, or none),
-   `weight_scale` and, if they are known, the `classes` as text. An attribute is a column with an `index` and a `kind`.
+   the `weight_scale` and `row_share` of `weight_summary` and, if they are known, the `classes` as
+   text. An attribute is a column with an `index` and a `kind`.
 
    Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}
 
@@ -74,16 +75,18 @@
 {% macro class_totals(dataset) %}
     select
         {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as label,
-        row_count, weight, bad_weights
+        row_count, weight, bad_weights, squares, fractions
     from (
         select
             class,
             {%- if dataset.weight %}
             count(case when weight > 0 then 1 end) as row_count,
             count(case when weight >= 0 and weight < 1e100 then null else 1 end) as bad_weights,
+            sum(case when weight < 1e100 then weight * weight end) as squares,
+            count(case when weight > {{ sqlgain.dialect().floor.format('weight') }} then 1 end) as fractions,
             {%- else %}
             count(*) as row_count,
-            0 as bad_weights,
+            0 as bad_weights, 0 as squares, 0 as fractions,
             {%- endif %}
             {{ sqlgain.total_weight(dataset) }} as weight
         from (

@@ -3,7 +3,8 @@
 {# What a class of weight `n` adds to a group's sum. `present` counts the classes in it. #}
 {% macro term(measure, n) -%}
     {%- if measure == 'entropy' -%}
-        case when {{ n }} > 0 then ({{ n }}) * ln({{ n }}) else 0 end
+        {#- 0 at 0 without a branch, and safe where rounding leaves a zero slightly negative. -#}
+        ({{ n }}) * ln(abs({{ n }}) + 1e-300)
     {%- elif measure == 'gini' -%}
         ({{ n }}) * ({{ n }})
     {%- elif measure == 'present' -%}

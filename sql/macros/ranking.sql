@@ -60,7 +60,7 @@
                 {%- if numeric %}
                 when is_identifier is not null then is_identifier
                 {%- endif %}
-                when {{ sqlgain.names_rows('known_branches', 'known_weight', 'total') }} then 1
+                when {{ sqlgain.names_rows(dataset, 'known_branches', 'known_weight', 'total') }} then 1
                 else 0
             end as is_identifier
         from scores
@@ -119,7 +119,7 @@
             when uselessness = 3 then 'empty'
             when uselessness = 2 then 'constant'
             when uselessness = 1 then 'identifier'
-            when {{ sqlgain.gives_target_away('explained', 'total') }} then 'possible leak'
+            when {{ sqlgain.gives_target_away('gain', 'chance', 'class_entropy', 'total') }} then 'possible leak'
             when cuts = '[]' then 'no cut passed'
             when binned = 1 then 'binned'
         end as note

@@ -48,8 +48,15 @@
     from {{ relation }} as source
 {% endmacro %}
 
-{# One row: the `weight_scale` of `rows` that weigh `weight` in all. Weights that average under 1,
-   such as shares of a whole, must not make the evidence vanish. #}
-{% macro weight_scale(rows, weight) %}
-    select {{ sqlgain.dialect().greatest }}(1, floor({{ rows }} / nullif({{ weight }}, 0) * 1e9 + 0.5) / 1e9) as weight_scale
+{# One row, from `class_totals`: the `weight_scale` that turns weights into evidence, and the
+   `row_share`, the rows that each unit of that evidence stands for.
+
+   Whole weights count rows. Others are sampling weights, whose size says nothing of the evidence:
+   that is Kish's effective number of rows. #}
+{% macro weight_summary(totals) %}
+    select
+        case when sum(fractions) > 0 then sum(weight) / sum(squares) else 1 end as weight_scale,
+        case when sum(fractions) > 0 then sum(row_count) * sum(squares) / sum(weight) / sum(weight) else 1 end as row_share
+    from {{ totals }} as totals
+    where label is not null
 {% endmacro %}

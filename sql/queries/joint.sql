@@ -146,7 +146,7 @@
         {{ sqlgain.in_base(sqlgain.snapped('gain - chance'), base) }} as adjusted_gain,
         {{ sqlgain.in_base(sqlgain.luck('chance', 'total', tries), base) }} as luck,
         {{ sqlgain.in_base('class_entropy', base) }} as class_entropy,
-        case when {{ sqlgain.gives_target_away(sqlgain.ratio('gain - chance', 'class_entropy'), 'total') }}
+        case when {{ sqlgain.gives_target_away('gain', 'chance', 'class_entropy', 'total') }}
             then 1 else 0
         end as gives_away
     from (

@@ -2,14 +2,14 @@
 
 {# One row per value of each nominal attribute that has at most `most` values and is no identifier,
    and one row with a NULL label for every other attribute. `counts` names their `nominal_counts`. #}
-{% macro value_lists(counts, most, named) %}
+{% macro value_lists(dataset, counts, most, named) %}
     with summary as (
         select
             attribute,
             count(label) as distinct_values,
             max(case when label is null then 1 else 0 end) as has_missing,
             case when {{ sqlgain.names_rows(
-                'count(label)', 'sum(case when label is null then 0 else weight end)', 'sum(weight)'
+                dataset, 'count(label)', 'sum(case when label is null then 0 else weight end)', 'sum(weight)'
             ) }} then 1 else 0 end as is_identifier
         from {{ counts }}
         group by attribute
@@ -71,38 +71,13 @@
     join scale using (attribute, code)
 {% endmacro %}
 
-{# `columns` of `relation`, with `sqlgain_held_out` set to 1 in about `share` of the rows.
-   Rows are numbered in sorted order and the numbers are scrambled, so the choice depends on the
-   rows' contents alone, yet equal rows fall on both sides. #}
-{% macro held_out(relation, columns, share) %}
-    {% set names %}{% for column in columns %}{{ sqlgain.quoted(column.name) }}, {% endfor %}{% endset %}
-    select
-        {{ names }}
-        case when (sqlgain_draw * sqlgain_draw % 2147483647 * 48271 + sqlgain_draw) % 2147483647
-            < {{ (share * 2147483647) | int }} then 1 else 0
-        end as sqlgain_held_out
-    from (
-        select
-            {{ names }}
-            {{ sqlgain.cast_to('row_number() over sorted', 'bigint') }} % 2147483647 * 1103515245 % 2147483647 as sqlgain_draw
-        from {{ relation }} as source
-        window sorted as (order by
-            {%- for column in columns %}
-            {{ sqlgain.dialect().sorted_text.format(sqlgain.cast_to(sqlgain.value_of(column), 'text'))
-                if sqlgain.family(column.type) == 'text' else sqlgain.value_of(column) }} nulls last{{ ',' if not loop.last else '' }}
-            {%- endfor %}
-        )
-    ) as numbered
+{# The first cell of a text column that DuckDB cannot read as a number, if there is one. #}
+{% macro first_non_number(relation, name) %}
+    select min({{ sqlgain.quoted(name) }})
+    from {{ relation }} as source
+    where try_cast({{ sqlgain.quoted(name) }} as double) is null
+    having count({{ sqlgain.quoted(name) }}) > 0
 {% endmacro %}
-
-{% macro holdout_side(relation, held_out) -%}
-    {{ sqlgain.filtered(relation, 'sqlgain_held_out = ' ~ held_out | int) }}
-{%- endmacro %}
-
-{# One row per side that has any rows. #}
-{% macro holdout_sides(relation) -%}
-    select distinct sqlgain_held_out from {{ relation }} as source
-{%- endmacro %}
 
 {# One row per attribute with a crowded cell at `depth` of the histogram. #}
 {% macro crowded_attributes(depth) -%}

@@ -11,6 +11,7 @@ from sqlgain.source.columns import Attribute
 from sqlgain.source.dataset import (
     Classes,
     Dataset,
+    check_numbers,
     choose_attributes,
     choose_bins,
     choose_dataset,
@@ -33,5 +34,6 @@ def open_study(workspace: Workspace, source: Source, target: str, options: Optio
     attributes = choose_attributes(source, dataset, options)
     if source.computed:
         dataset = snapshot(workspace, dataset, attributes)
+    check_numbers(workspace, dataset, attributes)
     dataset, classes = read_classes(workspace, source, dataset, options)
     return Study(dataset, attributes, classes, choose_bins(attributes, classes, options))

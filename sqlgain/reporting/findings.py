@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, listed
 from sqlgain.options import Options
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
-from sqlgain.ranking.study import open_study
+from sqlgain.ranking.study import Study, open_study
 from sqlgain.reporting.rates import Rate, read_rates
+from sqlgain.source.codings import read_codings
 from sqlgain.source.dataset import Classes
 from sqlgain.source.sources import Source
 from sqlgain.trees.evaluation import Evaluation
@@ -22,6 +24,8 @@ _LEAST_CHARTED = 0.001
 _HOLDOUT = 0.2
 #: A fifth of fewer rows would give a score that is mostly luck.
 _FEWEST_ROWS_TO_HOLD_OUT = 50
+#: With fewer values than this, a weighted table of one row per value is a summary.
+_FEWEST_NAMES = 20
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,12 @@ class Findings:
 def gather(workspace: Workspace, source: Source, target: str, options: Options) -> Findings:
     is_stored = source.table is not None and not source.computed and options.where is None
     study = open_study(workspace, replace(source, computed=not is_stored), target, options)
+    if hidden := _weighted_identifiers(workspace, study):
+        attributes = [attribute for attribute in study.attributes if attribute.name not in hidden]
+        study, options = (
+            replace(study, attributes=attributes),
+            replace(options, exclude=(*options.exclude, *hidden)),
+        )
     selection = select_attributes(workspace, study, options)
     repeats = {s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with}
     ranking = score_attributes(workspace, study.dataset, study.attributes, study.bins, options)
@@ -71,3 +81,18 @@ def gather(workspace: Workspace, source: Source, target: str, options: Options) 
         holdout=holdout,
         notices=notices,
     )
+
+
+def _weighted_identifiers(workspace: Workspace, study: Study) -> list[str]:
+    """Whole weights repeat a row's values, which hides an identifier from the ranking. A report
+    is made to be sent, so it looks for them without the weights."""
+    nominal = [attribute for attribute in study.attributes if attribute.kind == "nominal"]
+    if study.dataset.weight is None or not nominal:
+        return []
+    codings = read_codings(workspace, replace(study.dataset, weight=None), nominal, 0, named=False)
+    names = [c.attribute.name for c in codings if c.is_identifier and c.size >= _FEWEST_NAMES]
+    if len(names) == len(study.attributes):
+        raise SqlgainError(f"There is nothing to report on: {listed(names)} only names the rows.")
+    if names:
+        workspace.notice(f"Left out identifiers: {listed(names)}.")
+    return names

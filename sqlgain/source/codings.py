@@ -56,7 +56,7 @@ def _nominal_codings(
     sql = workspace.sql
     counts = [("sqlgain_values", sql.nominal_counts(dataset, attributes, []))]
     workspace.define(counts, keep=not sql.dialect()["materialized"], doing=_DOING)
-    rows = workspace.run(sql.value_lists("sqlgain_values", limits.BRANCHES, named), _DOING)
+    rows = workspace.run(sql.value_lists(dataset, "sqlgain_values", limits.BRANCHES, named), _DOING)
     by_index = {attribute.index: attribute for attribute in attributes}
     codings = []
     for (index, size, has_missing, is_identifier), values in groupby(

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from sqlgain import limits
+from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
-from sqlgain.source.columns import Attribute, Column, canonical
+from sqlgain.source.columns import Attribute, Column, canonical, family
 from sqlgain.source.sources import Source
 from sqlgain.templates import macros
 from sqlgain.text import rows_text
@@ -26,6 +27,7 @@ class Dataset:
     segment: Column | None = None
     target_edges: Sequence[str] | None = None
     weight_scale: float = 1.0
+    row_share: float = 1.0
     classes: Sequence[str] | None = None
 
     def columns(self, attributes: Sequence[Column]) -> list[Column]:
@@ -103,6 +105,19 @@ def choose_attributes(source: Source, dataset: Dataset, options: Options) -> lis
     ]
 
 
+def check_numbers(workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute]) -> None:
+    """Refuse text that was declared numeric but is not, before a cast fails on it: on DuckDB that
+    would abort the caller's transaction."""
+    sql = workspace.sql
+    for attribute in attributes if isinstance(workspace.engine, DuckEngine) else ():
+        if attribute.kind == "numeric" and family(attribute.stored_type) == "text":
+            for (cell,) in workspace.run(sql.first_non_number(dataset.relation, attribute.name)):
+                raise SqlgainError(
+                    f'Column "{attribute.name}" holds "{cell}", which is not a number. '
+                    f"Take it out of {option('numeric')}, or clean it in a query."
+                )
+
+
 def snapshot(workspace: Workspace, dataset: Dataset, attributes: Sequence[Column]) -> Dataset:
     """The dataset on a copy of its columns, so that its source is computed only once."""
     names = [column.name for column in dataset.columns(attributes)]
@@ -133,8 +148,10 @@ def read_classes(
     dataset = replace(dataset, classes=values)
     if dataset.weight:
         sql = workspace.sql
-        ((scale,),) = workspace.run(sql.weight_scale(rows, sql.as_double(sql.number(sum(weights)))))
-        dataset = replace(dataset, weight_scale=float(scale))
+        (summary,) = workspace.run(sql.weight_summary(sql.subquery(sql.class_totals(dataset))))
+        # The last digits depend on the order of parallel sums.
+        scale, share = (float(f"{number:.11g}") for number in summary)
+        dataset = replace(dataset, weight_scale=scale, row_share=share)
     return dataset, Classes(labels, values, weights, edges, rows)
 
 
@@ -147,7 +164,7 @@ def count_classes(
     totals = workspace.run(query, "Counting classes")
     if not totals:
         raise SqlgainError(f"{source.title} has no rows. Check the source and {option('where')}.")
-    if dataset.weight and (bad := sum(bad_weights for *_, bad_weights in totals)):
+    if dataset.weight and (bad := sum(bad_weights for _, _, _, bad_weights, *_ in totals)):
         raise SqlgainError(
             f'Weight "{dataset.weight.name}" is negative, infinite or missing in {rows_text(bad)}. '
             f"Mend the weights, or leave those rows out with {option('where')}."
@@ -156,7 +173,7 @@ def count_classes(
         raise SqlgainError(f'Target "{target.name}" is missing in every row. Name another column.')
     class_type = sql.class_type(dataset)
     classes = {}
-    for label, rows, weight, _ in totals:
+    for label, rows, weight, *_ in totals:
         if label is not None and rows:
             classes[canonical(label, class_type)] = (rows, weight)
         elif rows:

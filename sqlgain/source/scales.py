@@ -43,7 +43,7 @@ def define_scales(
         workspace.define(steps, keep=True, doing=_DOING)
         crowded = among(sql.crowded_attributes(depth)) if depth < _DEEPEST_GRID else []
     segments = [key for key in keys if key != "class"]
-    ranges = ("sqlgain_ranges", sql.numeric_ranges(attributes, segments))
+    ranges = ("sqlgain_ranges", sql.numeric_ranges(dataset, attributes, segments))
     workspace.define([*sql.bin_steps(keys, bins, depth), ranges], keep=True, doing=_DOING)
     facts = sql.numeric_facts(dataset, among(sql.dense_attributes()), segments)
     workspace.define([("sqlgain_facts", facts)], keep=True, doing=_DOING)

@@ -16,10 +16,12 @@ from sqlgain.trees.buds import Bud
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.pruning import cheapest, prune
 
-#: Priors of a leaf, from "nearly always pure" to "any mixture", and the share of its price that a
-#: split pays under each. A wrong split costs little accuracy where labels are clean. The shares
-#: come from cross-validation on the training rows of the reference sets.
-_PRICES = {0.01: 0.6, 0.03: 0.6, 0.1: 0.9, 0.3: 0.9, 1.0: 0.9}
+#: Priors of a leaf, from "any mixture" to "nearly always pure".
+_PRIORS = (1.0, 0.3, 0.1, 0.03, 0.01)
+_PURE = 0.03
+#: The share of its bits that a split pays; a wrong one costs little accuracy where labels are
+#: clean. Both come from cross-validation on the training rows of the reference sets.
+_PRICE, _CLEAN_PRICE = 0.9, 0.6
 #: A split that gains less than this share of its neighbour's bits only trims that one's edge.
 _SLIVER = 0.05
 _LARGE_NODE = 1000
@@ -62,8 +64,11 @@ def prune_by_evidence(
     def shortest(prior: float) -> float:
         return round(cheapest(root, partial(label_bits, prior), partial(split_bits, 1), 0)[0], 5)
 
-    prior = min(reversed(_PRICES), key=shortest)
-    prune(root, partial(label_bits, prior), partial(split_bits, _PRICES[prior]), slack=1e-6)
+    prior = min(_PRIORS, key=shortest)
+    # A rare class also makes leaves pure, so labels count as clean only if the tree halves them.
+    is_clean = prior <= _PURE and shortest(prior) < label_bits(prior, root) / 2
+    price = _CLEAN_PRICE if is_clean else _PRICE
+    prune(root, partial(label_bits, prior), partial(split_bits, price), slack=1e-6)
     for bud in reversed(list(root.walk())):
         if _is_sliver(bud, codings):
             bud.make_leaf()

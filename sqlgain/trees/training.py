@@ -15,6 +15,7 @@ from sqlgain.source.columns import Attribute
 from sqlgain.source.dataset import (
     Classes,
     Dataset,
+    check_numbers,
     choose_attributes,
     choose_bins,
     choose_dataset,
@@ -36,6 +37,7 @@ from sqlgain.trees.tabulate import tabulate
 def train(workspace: Workspace, source: Source, target: str, options: Options) -> list[Node]:
     dataset = choose_dataset(source, target, options)
     attributes = _countable(workspace, choose_attributes(source, dataset, options))
+    check_numbers(workspace, dataset, attributes)
     if options.holdout:
         dataset, held_out = _hold_out(workspace, dataset, attributes, options.holdout)
     elif source.computed or options.where is not None:
@@ -49,14 +51,20 @@ def train(workspace: Workspace, source: Source, target: str, options: Options) -
     codings = _usable(workspace, codings, options)
     rules = rules_for(options, classes.rows, classes.weights)
     root = Grower(workspace, dataset, classes, codings, rules).grow()
+    had_split = root.split is not None
     _prune(root, dataset, classes, codings, rules)
     nodes = tabulate(workspace, root, codings, classes, rules, options.base)
     if root.split:
         _warn_of_leak(workspace, dataset, attributes, nodes[0], bins)
-    elif rules.prune and rules.max_depth != 0 and len(root.counts) > 1:
+    elif had_split and rules.prune:
         workspace.notice(
             "No split stands out from chance, so the tree is a single leaf. "
             "To see the best guesses anyway, set prune=False (--no-prune)."
+        )
+    elif rules.max_depth != 0 and len(root.counts) > 1:
+        workspace.notice(
+            "No column divides the rows into branches that are large and different enough, so the "
+            f"tree is a single leaf. Check {option('min_leaf')} and the columns in use."
         )
     model = _model(dataset, classes, codings, rules, options, len(nodes))
     if options.holdout:
@@ -77,10 +85,13 @@ def _hold_out(
 ) -> tuple[Dataset, str]:
     """The dataset of the training rows, and the relation of the others."""
     sql = workspace.sql
-    marked = sql.held_out(dataset.relation, dataset.columns(attributes), share)
-    both = workspace.keep(marked, "Holding rows out")
-    training, held_out = (sql.holdout_side(both, side) for side in (False, True))
-    if len(workspace.run(sql.holdout_sides(both))) == 1:
+    columns = dataset.columns(attributes)
+    both = workspace.keep(sql.held_out(dataset, columns, share), "Holding rows out")
+    training, held_out = (
+        sql.holdout_side(both, columns, dataset.weight, held) for held in (False, True)
+    )
+    ((rows, *sides),) = workspace.run(sql.holdout_sizes(both, dataset))
+    if rows and not all(sides):
         raise SqlgainError(
             f"There are too few rows to hold out a share of {share}. "
             f"Change {option('holdout')}, or leave it out."

@@ -14,6 +14,7 @@ import duckdb
 from sqlgain.engines.base import Row, Table
 from sqlgain.engines.connect import is_duckdb_connection
 from sqlgain.engines.workspace import open_workspace
+from sqlgain.errors import SqlgainError
 from sqlgain.markup import render
 from sqlgain.options import EvaluateKeywords, Options, PredictKeywords, checked
 from sqlgain.results import Records
@@ -114,6 +115,8 @@ class Tree:
 
     def to_text(self, depth: int | None = None) -> str:
         """An outline down to `depth`, or of as many levels as fit on a screen."""
+        if not (depth is None or (isinstance(depth, int) and depth >= 0)):
+            raise SqlgainError(f"depth must be a whole number, 0 or more, not {depth!r}.")
         return exports.as_text(self.nodes, self.model, depth)
 
     def to_rules(self) -> str:
@@ -140,6 +143,10 @@ class Tree:
 
     def _repr_html_(self) -> str:
         return render("tree.html", drawing=Drawing(self.nodes, self.model))
+
+    def __reduce__(self) -> tuple[type[Tree], tuple[object, ...]]:
+        """A copy has everything but the connection."""
+        return Tree, (tuple(self.nodes), self.notices, None, self._stored_in)
 
     def __repr__(self) -> str:
         return self.to_text()
