@@ -233,6 +233,7 @@
     }) }}
 {% endmacro %}
 
+{# A cast would cut a real to seven digits. #}
 {% macro trino_dialect() %}
     {% set seconds = "to_unixtime(with_timezone(cast({0} as timestamp(6)), 'UTC'))" %}
     {{ return({
@@ -246,6 +247,7 @@
         },
         'not_nan': 'if(not is_nan({0}), {0})',
         'as_text': {
+            'real': "if({0} is not null, format('%s', {0}))",
             'timestamptz': "(cast(cast(at_timezone({0}, 'UTC') as timestamp(6)) as varchar) || '+00')",
         },
         'from_text': {

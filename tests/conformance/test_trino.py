@@ -46,3 +46,10 @@ def test_iceberg_replaces_a_table_in_one_step(trino, caplog):
     tree = sqlgain.grow("mixed", "Target", max_depth=1, replace=True, **options)
     assert "rename to" not in caplog.text
     assert sqlgain.load("iceberg.lake.tree", db=trino.db).nodes == tree.nodes
+
+
+def test_a_deep_tree_needs_no_scratch_schema(trino, duck):
+    source = sqlgain.query("select n * 1.5e0 as x, n % 2 as y from numbers where n < 16")
+    ours, theirs = (sqlgain.grow(source, "y", db=s.db, algorithm="id3") for s in (trino, duck))
+    assert_same_tree(ours, theirs)
+    assert max(node.depth for node in ours.nodes) == 15

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import tempfile
-import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -22,11 +21,18 @@ def _prefix():
 
 
 def _is_ready(port):
+    """Trino answers some seconds before its worker has announced the catalogs."""
+    import trino
+
     try:
-        with urllib.request.urlopen(f"http://{HOST}:{port}/v1/info", timeout=5) as reply:
-            return not json.load(reply)["starting"]
-    except OSError:
+        cursor = trino.dbapi.connect(HOST, port, "tester", max_attempts=1).cursor()
+        cursor.execute(
+            "create table if not exists memory.default.ready as select 1 as x"
+        ).fetchall()
+        cursor.execute("drop table memory.default.ready").fetchall()
+    except (trino.exceptions.Error, trino.exceptions.HttpError):
         return False
+    return True
 
 
 @contextmanager
