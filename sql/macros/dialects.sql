@@ -59,6 +59,11 @@
         'text_escapes': [["'", "''"], ['\x00', "' || chr(0) || '"]],
         'type_aliases': {
             'varchar': 'text',
+            '"null"': 'enum',
+            'time with time zone': 'enum',
+            'time_ns': 'enum',
+            'bignum': 'enum',
+            'varint': 'enum',
             'float': 'real',
             'timestamp_s': 'timestamp',
             'timestamp_ms': 'timestamp',

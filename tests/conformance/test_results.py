@@ -92,7 +92,12 @@ def test_the_same_pairs_are_found(site, duck):
 
 
 def test_the_same_rows_are_held_out(site, duck):
-    options = {"columns": ["order", "flag"], "holdout": 0.3, "max_depth": 1}
+    options = {
+        "columns": ["order", "flag"],
+        "holdout": 0.3,
+        "max_depth": 1,
+        "weight": "copies ${x}",
+    }
     ours, theirs = on_both(sqlgain.grow, site, duck, "mixed", "Target", **options)
     assert_same_tree(ours, theirs)
     assert ours.holdout.confusion == theirs.holdout.confusion

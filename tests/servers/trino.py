@@ -29,6 +29,7 @@ def _is_ready(port):
         cursor.execute(
             "create table if not exists memory.default.ready as select 1 as x"
         ).fetchall()
+        cursor.execute("select x from memory.default.ready group by x").fetchall()
         cursor.execute("drop table memory.default.ready").fetchall()
     except (trino.exceptions.Error, trino.exceptions.HttpError):
         return False
