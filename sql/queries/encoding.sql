@@ -27,7 +27,7 @@
 {% macro place_in(value, literals) -%}
     {%- set pattern = sqlgain.dialect().place_in -%}
     {%- if pattern -%}
-        {{ pattern.format(value, literals | join(', ')) }}
+        {{ pattern.format(value, literals | batch(250) | map('join', ', ') | join(sqlgain.dialect().list_seam)) }}
     {%- else -%}
         case {{ value }} {% for literal in literals %}when {{ literal }} then {{ loop.index }} {% endfor %}end
     {%- endif -%}
