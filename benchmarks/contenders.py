@@ -12,6 +12,8 @@ from pathlib import Path
 from time import perf_counter
 
 WEKA_JAR = "/usr/share/java/weka.jar"
+#: Seconds after which J48 is stopped.
+J48_PATIENCE = 75
 #: A dictionary lasts while a frame uses it, so these give test rows the training rows' codes.
 _DICTIONARIES = []
 
@@ -183,6 +185,11 @@ def j48_grow(con, table):
         exported = perf_counter() - start
         command = ["java", "-Xmx12g", "-cp", WEKA_JAR, "weka.classifiers.trees.J48"]
         options = ["-S", "-no-cv", "-t", str(arff)]
-        output = subprocess.run(command + options, capture_output=True, text=True, check=True)
+        try:
+            output = subprocess.run(
+                command + options, capture_output=True, text=True, check=True, timeout=J48_PATIENCE
+            )
+        except subprocess.TimeoutExpired:
+            return {"seconds": J48_PATIENCE, "unfinished": True}
     fit = float(re.search(r"Time taken to build model: ([\d.]+)", output.stdout)[1])
     return {"seconds": exported + fit, "fit": fit}

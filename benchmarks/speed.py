@@ -91,12 +91,13 @@ def race(database: Path, job: Job, repeats: int) -> str:
     ]
     ours, peer = (min(side, key=lambda run: run["seconds"]) for side in zip(*runs, strict=True))
     ratio = peer["seconds"] / ours["seconds"]
+    over = "over " if peer.get("unfinished") else ""
     cells = [
         job.name,
         job.peer.rpartition("_")[0].replace("_", " "),
         f"{ours['seconds']:.2f}",
-        f"{peer['seconds']:.2f}" + (f" ({peer['fit']:.2f})" if "fit" in peer else ""),
-        f"{ratio:.1f}x",
+        f"{over}{peer['seconds']:.2f}" + (f" ({peer['fit']:.2f})" if "fit" in peer else ""),
+        f"{over}{ratio:.1f}x",
         f"{job.target:g}x" + ("" if ratio >= job.target else " **missed**"),
         f"{ours['megabytes']:.0f} / {peer['megabytes']:.0f}" if "j48" not in job.peer else "",
         f"{ours['accuracy']:.2%} / {peer['accuracy']:.2%}" if "accuracy" in peer else "",
