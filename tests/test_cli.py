@@ -136,7 +136,11 @@ def test_help_and_version_succeed(run):
         (["grow", *TARGET, "--algorithm", "c4.5"], 1, 'Closest: "c45"'),
         (["grow", *TARGET, "--max-depth", "-1"], 1, "0 or more"),
         (["show", "people"], 1, "not a tree table"),
-        (["show", "tree", "--format", "sql", "--dialect", "postgress"], 1, 'Closest: "postgres"'),
+        (
+            ["show", "tree", "--format", "sql", "--dialect", "postgress"],
+            1,
+            'Choose from "duckdb", "postgres"',
+        ),
         (["predict", "people", "--tree", "tre"], 1, 'Closest: "tree"'),
         (["rnak", *TARGET], 2, 'Closest: "rank"'),
         (["grow", *TARGET, "--max-dpth", "2"], 2, "--max-depth"),
