@@ -2,7 +2,8 @@
 
     python benchmarks/engines.py [postgres] [spark] [--rows 1000000] [--repeats 3]
 
-Each figure is the best of the repeats. It needs the `postgres` and `spark` extras, Polars,
+Each figure is the best of the repeats, and a ratio is the peer's time over sqlgain's.
+It needs the `postgres` and `spark` extras, Polars,
 adbc-driver-postgresql and connectorx, and starts its own servers.
 """
 
@@ -78,7 +79,7 @@ def postgres(rows, repeats, folder):
                 peers[name], _ = best_time(lambda con=con: polars_rank(con, "mixed"), repeats)
                 print(f"  {name} + Polars: {peers[name]:.2f} s", flush=True)
         ours, _ = best_time(lambda: sqlgain.rank("mixed", "y", db=url), repeats)
-    print(f"PostgreSQL rank: {ours:.2f} s, {ours / min(peers.values()):.2f}x the quickest export")
+    print(f"PostgreSQL rank: {ours:.2f} s, ratio {min(peers.values()) / ours:.2f}x")
 
 
 def mllib_model(frame):
@@ -115,7 +116,7 @@ def spark(rows, repeats, folder):
         right = tree.evaluate("later", db=session).accuracy
         leaves = sum(node.is_leaf for node in tree.nodes)
     print(
-        f"Spark grow: {ours:.2f} s, {leaves} leaves, accuracy {right:.4f}, {ours / peer:.2f}x MLlib"
+        f"Spark grow: {ours:.2f} s, {leaves} leaves, accuracy {right:.4f}, ratio {peer / ours:.2f}x"
     )
 
 
