@@ -37,11 +37,12 @@ from sqlgain.trees.tabulate import tabulate
 def train(workspace: Workspace, source: Source, target: str, options: Options) -> list[Node]:
     dataset = choose_dataset(source, target, options)
     attributes = _countable(workspace, choose_attributes(source, dataset, options))
+    # A holdout makes a copy of its own.
+    if (source.computed or options.where is not None) and not options.holdout:
+        dataset = snapshot(workspace, dataset, attributes)
     check_numbers(workspace, dataset, attributes)
     if options.holdout:
         dataset, held_out = _hold_out(workspace, dataset, attributes, options.holdout)
-    elif source.computed or options.where is not None:
-        dataset = snapshot(workspace, dataset, attributes)
     dataset, classes = read_classes(workspace, source, dataset, options)
     bins = choose_bins(attributes, classes, options)
     if not bins and dataset.relation == source.relation and source.table:
