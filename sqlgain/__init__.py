@@ -2,7 +2,7 @@
 
 from sqlgain.api import entropy, grow, load, pairs, rank, report, select
 from sqlgain.errors import SqlgainError
-from sqlgain.source.sources import query
+from sqlgain.io.sources import query
 from sqlgain.trees.tree import Tree
 
 __all__ = [

@@ -5,6 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from sqlgain.engines.workspace import open_workspace
+from sqlgain.io.destination import destination
+from sqlgain.io.names import find_table
+from sqlgain.io.sources import open_source
 from sqlgain.options import (
     EntropyKeywords,
     GrowKeywords,
@@ -15,6 +18,10 @@ from sqlgain.options import (
     TreeKeywords,
     checked,
 )
+from sqlgain.prepare.dataset import (
+    choose_dataset,
+    read_classes,
+)
 from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
@@ -22,13 +29,6 @@ from sqlgain.ranking.study import open_study
 from sqlgain.reporting.findings import gather
 from sqlgain.reporting.page import Report, checked_path, page, source_name, write
 from sqlgain.results import Records, column_types
-from sqlgain.source.dataset import (
-    choose_dataset,
-    read_classes,
-)
-from sqlgain.source.destination import destination
-from sqlgain.source.names import find_table
-from sqlgain.source.sources import open_source
 from sqlgain.trees.nodes import NODE_COLUMNS
 from sqlgain.trees.storage import read_nodes
 from sqlgain.trees.training import train

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import sqlgain
-from tests.building import EXAMPLES, by_name, leaves, make, yes_no
+from tests.helpers.building import EXAMPLES, by_name, leaves, make, yes_no
 
 ALGORITHMS = pytest.mark.parametrize("algorithm", ["auto", "id3", "c45"])
 

@@ -11,7 +11,7 @@ import pytest
 from sqlgain.cli import main
 from sqlgain.cli.commands import commands
 from sqlgain.options import Options
-from tests.building import EXAMPLES
+from tests.helpers.building import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 README = (ROOT / "README.md").read_text(encoding="utf-8")

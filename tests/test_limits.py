@@ -11,7 +11,7 @@ import pytest
 
 import sqlgain
 from sqlgain import SqlgainError, limits
-from tests.shop import contents
+from tests.helpers.shop import contents
 
 #: A run under caps on processor time and memory, which it would pass if it did the work.
 CAPPED = """

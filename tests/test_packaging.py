@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.building import EXAMPLES
+from tests.helpers.building import EXAMPLES
 
 ROOT = Path(__file__).parents[1]
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import sqlgain
-from tests import oracle
-from tests.building import by_name, leaves, make
+from tests.helpers import oracle
+from tests.helpers.building import by_name, leaves, make
 
 COLUMNS = "a text, x double, b text, z double, y text"
 NAMES = ["a", "x", "b", "z"]

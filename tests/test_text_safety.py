@@ -20,7 +20,7 @@ from sqlgain import SqlgainError
 from sqlgain.cli import main
 from sqlgain.text import printable, without_secrets
 from sqlgain.trees.wording import value_text
-from tests.shop import PEOPLE
+from tests.helpers.shop import PEOPLE
 
 NAME = '=A1 [red]"x"\x1b[2J\\N<b>'
 TARGET = "{{ y }}\x07`%%`"

@@ -8,7 +8,7 @@ from sklearn.metrics.cluster import expected_mutual_information
 
 import sqlgain
 from sqlgain.trees.nodes import children_of
-from tests import reference
+from tests.helpers import reference
 
 every_set = pytest.mark.parametrize("name", reference.NAMES)
 

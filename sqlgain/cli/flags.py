@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from sqlgain.cli.messages import reporting
+from sqlgain.io.sources import query
 from sqlgain.options import ALGORITHMS, CRITERIA, DATE_ORDERS
-from sqlgain.source.sources import query
 
 Command = Callable[..., None]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from sqlgain.source.columns import family
+from sqlgain.io.columns import family
 
 _LONGEST_LABEL = 80
 _MOST_VALUES = 6

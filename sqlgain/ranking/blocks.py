@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlgain.source.layout import Field
+from sqlgain.counting.layout import Field
 
 #: A field that is known (or none), and a field that is added to it.
 FieldPair = tuple[Field | None, Field]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from sqlgain.engines.base import Row
 from sqlgain.engines.workspace import Workspace
-from sqlgain.source.dataset import Dataset
+from sqlgain.prepare.dataset import Dataset
 
 
 def define_cuts(workspace: Workspace, dataset: Dataset, keys: Sequence[str]) -> None:

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlgain import limits
+from sqlgain.counting.encoding import encode
+from sqlgain.counting.layout import Layout
 from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute
 from sqlgain.options import Options
+from sqlgain.prepare.codings import Coding, read_codings, top_value
+from sqlgain.prepare.scales import define_scales
 from sqlgain.ranking.blocks import FieldPair, plan_blocks
 from sqlgain.ranking.cuts import define_cuts
 from sqlgain.ranking.study import Study
-from sqlgain.source.codings import Coding, read_codings, top_value
-from sqlgain.source.columns import Attribute
-from sqlgain.source.encoding import encode
-from sqlgain.source.layout import Layout
-from sqlgain.source.scales import define_scales
 from sqlgain.text import rows_text
 
 #: With fewer rows hardly anything can be told from luck, so it is not tried.

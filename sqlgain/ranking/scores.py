@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute, canonical, canonical_cuts
 from sqlgain.options import Options
+from sqlgain.prepare.dataset import Dataset
+from sqlgain.prepare.scales import define_scales
 from sqlgain.ranking.cuts import define_cuts
-from sqlgain.source.columns import Attribute, canonical, canonical_cuts
-from sqlgain.source.dataset import Dataset
-from sqlgain.source.scales import define_scales
 
 _DOING = "Scoring columns"
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute
+from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.source.columns import Attribute
-from sqlgain.source.dataset import (
+from sqlgain.prepare.dataset import (
     Classes,
     Dataset,
     check_numbers,
@@ -18,7 +19,6 @@ from sqlgain.source.dataset import (
     read_classes,
     snapshot,
 )
-from sqlgain.source.sources import Source
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed
+from sqlgain.io.sources import Source
 from sqlgain.options import Options
+from sqlgain.prepare.codings import read_codings
+from sqlgain.prepare.dataset import Classes
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
 from sqlgain.ranking.study import Study, open_study
 from sqlgain.reporting.rates import Rate, read_rates
-from sqlgain.source.codings import read_codings
-from sqlgain.source.dataset import Classes
-from sqlgain.source.sources import Source
 from sqlgain.trees.evaluation import Evaluation
 from sqlgain.trees.training import train
 from sqlgain.trees.tree import Tree

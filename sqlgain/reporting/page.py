@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlgain.errors import SqlgainError, option
+from sqlgain.io.sources import Source
 from sqlgain.markup import render
 from sqlgain.markup.palette import Palette
 from sqlgain.markup.phrases import label_text
 from sqlgain.options import Options
 from sqlgain.reporting.findings import Findings
-from sqlgain.source.sources import Source
 from sqlgain.trees.drawing import Drawing
 
 #: How every report starts, and so how an earlier one is told from any other file.

@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute, canonical
 from sqlgain.markup.phrases import label_text, range_text
 from sqlgain.ranking.scores import Score
 from sqlgain.ranking.study import Study
-from sqlgain.source.columns import Attribute, canonical
 
 _MOST_ROWS = 10
 _DOING = "Counting values"

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from sqlgain import limits
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
+from sqlgain.io.columns import Column, canonical
+from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.source.columns import Column, canonical
-from sqlgain.source.dataset import choose_dataset, count_classes
-from sqlgain.source.sources import Source
+from sqlgain.prepare.dataset import choose_dataset, count_classes
 from sqlgain.trees.nodes import Model, Node
 from sqlgain.trees.scoring import matching_column, outline_for
 

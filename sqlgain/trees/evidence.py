@@ -11,7 +11,7 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
-from sqlgain.source.codings import Coding
+from sqlgain.prepare.codings import Coding
 from sqlgain.trees.buds import Bud
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.pruning import cheapest, prune

@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain import limits
+from sqlgain.counting.encoding import encode
+from sqlgain.counting.layout import Layout
 from sqlgain.engines.base import Row
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
-from sqlgain.source.codings import Coding
-from sqlgain.source.dataset import Classes, Dataset
-from sqlgain.source.encoding import encode
-from sqlgain.source.layout import Layout
+from sqlgain.prepare.codings import Coding
+from sqlgain.prepare.dataset import Classes, Dataset
 from sqlgain.trees.buds import MISSING, Bud, Split
 from sqlgain.trees.evidence import stopped_paying
 from sqlgain.trees.presets import Rules

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlgain.source.columns import Column
+from sqlgain.io.columns import Column
 
 FORMAT_VERSION = 1
 OPERATORS = ("=", "<=", ">", "in", "is null")

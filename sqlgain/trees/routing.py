@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from sqlgain.source.layout import Layout
+from sqlgain.counting.layout import Layout
 from sqlgain.trees.buds import HIGH, MISSING, Bud
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
+from sqlgain.io.cells import clean_text
+from sqlgain.io.columns import Column
+from sqlgain.io.readings import AS_WRITTEN
+from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.source.cells import clean_text
-from sqlgain.source.columns import Column
-from sqlgain.source.readings import AS_WRITTEN
-from sqlgain.source.sources import Source
 from sqlgain.templates import Macros
 from sqlgain.trees.nodes import Model, Node
 

@@ -13,9 +13,9 @@ from sqlgain import limits
 from sqlgain.engines.base import Row
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed
+from sqlgain.io.columns import family
+from sqlgain.io.sources import Source
 from sqlgain.options import ALGORITHMS
-from sqlgain.source.columns import family
-from sqlgain.source.sources import Source
 from sqlgain.trees.evaluation import Evaluation
 from sqlgain.trees.nodes import FORMAT_VERSION, NODE_COLUMNS, OPERATORS, Model, Node, children_of
 

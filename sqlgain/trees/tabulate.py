@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlgain.engines.workspace import Workspace
-from sqlgain.source.codings import Coding, top_value
-from sqlgain.source.dataset import Classes
+from sqlgain.prepare.codings import Coding, top_value
+from sqlgain.prepare.dataset import Classes
 from sqlgain.trees.buds import HIGH, LOW, MISSING, Bud, Split
 from sqlgain.trees.grower import check_size
 from sqlgain.trees.nodes import Node

@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 from sqlgain import limits
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
+from sqlgain.io.columns import Attribute
+from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.ranking.scores import score_attributes
-from sqlgain.source.codings import Coding, read_codings
-from sqlgain.source.columns import Attribute
-from sqlgain.source.dataset import (
+from sqlgain.prepare.codings import Coding, read_codings
+from sqlgain.prepare.dataset import (
     Classes,
     Dataset,
     check_numbers,
@@ -22,7 +22,7 @@ from sqlgain.source.dataset import (
     read_classes,
     snapshot,
 )
-from sqlgain.source.sources import Source
+from sqlgain.ranking.scores import score_attributes
 from sqlgain.text import without_secrets
 from sqlgain.trees.buds import Bud
 from sqlgain.trees.evaluation import evaluate

@@ -15,11 +15,11 @@ from sqlgain.engines.base import Row, Table
 from sqlgain.engines.connect import is_duckdb_connection
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.errors import SqlgainError
+from sqlgain.io.destination import destination
+from sqlgain.io.sources import open_source
 from sqlgain.markup import render
 from sqlgain.options import EvaluateKeywords, Options, PredictKeywords, checked
 from sqlgain.results import Records
-from sqlgain.source.destination import destination
-from sqlgain.source.sources import open_source
 from sqlgain.templates import macros
 from sqlgain.trees import exports, scoring
 from sqlgain.trees.drawing import Drawing

@@ -1,0 +1,1 @@
+"""Counting rows as packed codes, for any groups of them."""

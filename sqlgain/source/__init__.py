@@ -1,1 +1,0 @@
-"""From what the caller names to typed, encoded rows in the database."""

@@ -1,0 +1,33 @@
+"""Small tables for tests."""
+
+from pathlib import Path
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def make(con, columns, rows, name="t"):
+    """Create a table from a column list such as "x int, y text" and rows of Python values."""
+    con.execute(f"create or replace table {name} ({columns})")
+    marks = "(" + ", ".join("?" * len(rows[0])) + ")"
+    values = [value for row in rows for value in row]
+    con.execute(f"insert into {name} values {', '.join([marks] * len(rows))}", values)
+
+
+def yes_no(*counts):
+    """Rows from (value..., rows of class yes, rows of class no)."""
+    return [
+        (*values, label) for *values, yes, no in counts for label in ["yes"] * yes + ["no"] * no
+    ]
+
+
+def by_name(ranking):
+    return {score.attribute: score for score in ranking}
+
+
+def leaves(tree):
+    return [node for node in tree.nodes if node.is_leaf]
+
+
+def uniform(stream):
+    """SQL for a number in [0, 1) that depends only on the column `i`."""
+    return f"(hash(hash(i) // 1024 + {stream}) % 1000000007 / 1000000007)"

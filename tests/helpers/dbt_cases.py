@@ -1,0 +1,234 @@
+"""The tables, models and data tests of the project that tests/test_dbt.py builds."""
+
+import sqlgain
+from tests.helpers import reference
+
+ALGORITHMS = ("auto", "id3", "c45")
+
+
+def shop(first, last):
+    """Rows with a column of every kind, missing values, weights and two possible targets."""
+    return f"""
+        select
+            i as id,
+            case when i % 11 > 0 then 'plan ' || i * 7 % 3 end as plan,
+            case when i % 13 > 0 then cast(i * 37 % 1009 as float8) / 8 end as spend,
+            cast(i * 53 % 101 / 4.0 as decimal(6, 2)) as fee,
+            date '2020-01-01' + cast(i * 37 % 1009 % 400 as integer) as joined,
+            i % 2 as flag,
+            i % 5 = 0 as vip,
+            cast(i % 7 as varchar) as digit,
+            case when i % 17 > 0 then 'region ' || i % 2 end as region,
+            cast(i % 4 as float8) / 1024 as share,
+            case when i % 97 = 0 then null
+                when i * 37 % 1009 > 600 and i * 7 % 3 > 0 or i % 19 = 0 then 'yes' else 'no'
+            end as churned
+        from generate_series({first}, {last}) as numbers (i)
+    """
+
+
+ODD = r"""
+    select
+        (i * 7 % 23) / 4 as "unit price",
+        ['it''s, fine', '', 'NULL', '{{ x }}', null][i % 5 + 1] as "order",
+        [':p', '50%', 'a\b'][i % 3 + 1] as "a""b",
+        ['</script>', '=1+1'][i % 2 + 1] as "a.b",
+        i % 4 as "count",
+        ['남', '여', '{% y %}'][i // 7 % 3 + 1] as "성별",
+        case when i % 5 in (0, 3) and i % 3 > 0 then 'it''s 50%'
+            when i * 7 % 23 > 15 then '{{ x }}' when i % 5 = 1 then '' else 'NULL'
+        end as "the target"
+    from range(300) as numbers (i)
+"""
+
+#: Each tree's source and target. Its rows are scored too.
+TREES = {
+    **{f"{table}_{algorithm}": (table, target, {"algorithm": algorithm})
+       for table, target in [("soybean", "class"), ("odd", "the target"), ("shop", "churned")]
+       for algorithm in ALGORITHMS},
+    "adult_c45": ("adult", "class", {"algorithm": "c45", "max_depth": 5}),
+    "adult_auto": ("adult", "class", {}),
+    "flag_auto": ("shop", "flag", {}),
+    "binned_auto": ("shop", "spend", {"target_bins": 3}),
+    "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
+}  # fmt: skip
+
+#: Edits of the table shop_auto, with what `predict` must say about each.
+DAMAGE = {
+    "newer": (
+        """update t set model = replace(model, '"format_version": 1', '"format_version": 9');"""
+        "alter table t drop column value",
+        "has tree format 9",
+    ),
+    "column": ("alter table t drop column operator", 'not a tree table: it lacks "operator"'),
+    "empty": ("delete from t", "it has no root with a model"),
+    "model": ("update t set model = '{oops' where depth = 0", "it has no root with a model"),
+    "classes": ("update t set model = replace(model, 'classes', 'x')", "its model is malformed"),
+    "type": ("update t set model = replace(model, 'double', 'x); --')", "an unknown type"),
+    "short": ("delete from t where node_id = 2", "rows, but was stored with"),
+    "twice": ("update t set node_id = 1 where node_id = 2", "node 1 appears twice"),
+    "orphan": ("update t set parent_id = 999 where node_id = 1", "node 1 has no parent"),
+    "counts": ("update t set row_count = 1 where node_id = 1", "counts that do not add up"),
+    "text": ("update t set class_counts = null where node_id = 1", "has unreadable counts"),
+    "label": ("update t set prediction = 'maybe' where node_id = 1", "names an unknown class"),
+    "unknown": ("update t set attribute = 'x' where node_id = 1", "tests an unknown column"),
+    "operator": ("update t set operator = 'or' where node_id = 1", "has an unknown operator"),
+    "value": ("update t set value = null where node_id = 1", "node 1 has no value"),
+    "list": ("update t set operator = 'in', value = '[1]' where node_id = 1", "no list of values"),
+    "number": ("update t set value = '1 or true' where attribute = 'spend'", "not of type double"),
+    "leaf": ("update t set is_leaf = true where depth = 0", "lost or gained its branches"),
+}
+
+
+def create_tables(con):
+    reference.load(con, "adult", "adult")
+    reference.load(con, "soybean", "soybean")
+    for name, query in {
+        "odd": ODD,
+        "shop": shop(1, 2000),
+        "growing": shop(1, 500),
+        "spoiling": shop(1, 500),
+        "large": f"select id, spend, plan, churned from ({shop(1, 102_000)})",
+        "filling": "from shop where plan is not null and spend is not null and region is not null",
+        "leaky": "select *, 'was ' || churned as refund, 'x' as stuck, null::text as dry from shop",
+        "nested": "select plan, [flag] as tags, churned from shop",
+        "narrow": "select * exclude (spend) from shop",
+        "retyped": "select * replace (spend::text as spend) from shop",
+        "widened": "select * replace (spend::decimal(9, 3) as spend) from shop",
+        "scored": "select *, 1 as confidence from shop",
+    }.items():
+        con.execute(f"create table {name} as {query}")
+    for name, (table, target, options) in TREES.items():
+        sqlgain.grow(table, target, db=con, into=name, **options)
+    flags = "is_leaf::text as is_leaf, includes_null::text as includes_null"
+    con.execute(f"create table text_flags as select * replace ({flags}) from shop_auto")
+    for name, (edit, _) in DAMAGE.items():
+        con.execute(f"create table t as from shop_auto; {edit}; alter table t rename to bad_{name}")
+
+
+def model(materialized, macro, source, **arguments):
+    return materialized, macro, source, arguments
+
+
+CHURN = {"target": "churned"}
+CHOSEN = {
+    "columns": ["ID", "digit", "flag", "vip", "fee", "plan"],
+    "exclude": "plan",
+    "nominal": ["fee"],
+    "numeric": ["digit", "vip", "id"],
+    "where": "id % 3 > 0 -- a comment",
+    "base": 10,
+    "order": "gain_ratio",
+}
+WEIGHED = {"weight": "share", "columns": ["plan", "spend"]}
+BINNED = {"target": "spend", "target_bins": 4, "columns": ["joined", "churned"]}
+
+#: Models whose rows must equal those of the same call in Python.
+MODELS = {
+    "rank_adult": model("table", "rank", "adult", target="class"),
+    "rank_adult_view": model("view", "rank", "adult", target="class"),
+    "rank_soybean": model("table", "rank", "soybean", target="class"),
+    "rank_odd": model("table", "rank", "odd", target="the target"),
+    "rank_odd_view": model("view", "rank", "odd", target="the target", by='a"b'),
+    "rank_shop": model("table", "rank", "shop", **CHURN),
+    "rank_chosen": model("table", "rank", "shop", **CHURN, **CHOSEN),
+    "rank_weighed": model("table", "rank", "shop", **CHURN, **WEIGHED, by="region"),
+    "rank_binned": model("table", "rank", "shop", **BINNED),
+    "rank_nested": model("table", "rank", "nested", target="plan"),
+    "rank_few_values": model("table", "rank", "shop", target="flag", target_bins=9, columns="vip"),
+    "rank_large": model("table", "rank", "large", **CHURN, bins=16),
+    "rank_large_exact": model("table", "rank", "large", **CHURN, bins=0, columns=["spend"]),
+    "rank_of_view": model("table", "rank", "shop_view", **CHURN, columns=["plan", "spend"]),
+    "entropy_adult": model("table", "entropy", "adult", target="class"),
+    "entropy_odd": model("view", "entropy", "odd", target="the target", base=3),
+    "entropy_binned": model("table", "entropy", "shop", target="fee", target_bins=5, weight="id"),
+    "entropy_nominal": model("table", "entropy", "shop_view", target="fee", nominal=["fee"]),
+    **{
+        f"predict_{tree}": model(
+            "table", "predict", table, tree=tree, probabilities=table != "adult"
+        )
+        for tree, (table, *_) in TREES.items()
+    },
+    "predict_view": model("view", "predict", "shop", tree="shop_c45", prefix="p ", where="id < 99"),
+    "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
+    "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
+}
+
+#: Views that are read only after their tables have changed.
+LIVE_VIEWS = {
+    "live_rank": model("view", "rank", "growing", **CHURN, columns=["spend", "plan"], bins=16),
+    "live_weighed": model("view", "rank", "growing", **CHURN, **WEIGHED),
+    "live_binned": model("view", "rank", "growing", target="id", target_bins=3, columns="plan"),
+    "live_entropy": model("view", "entropy", "growing", **CHURN),
+    "live_predict": model("view", "predict", "filling", tree="shop_c45", probabilities=True),
+}
+
+#: Models that must fail to compile, with what they must say.
+REFUSED = {
+    "option": (model("table", "rank", "shop", **CHURN, wieght="id"), '"wieght". Closest: "weight"'),
+    "no_target": (model("table", "rank", "shop"), "rank needs a value for `target`"),
+    "target": (model("table", "rank", "shop", target="chrun"), 'column. Closest: "churned"'),
+    "exclude": (model("view", "rank", "shop", **CHURN, exclude=["qq"]), '`exclude` names "qq"'),
+    "list": (model("table", "rank", "shop", **CHURN, columns=3), "`columns` must be a list"),
+    "order": (model("table", "rank", "shop", **CHURN, order="1; --"), "`order` must be one of"),
+    "base": (model("table", "entropy", "shop", **CHURN, base=1), "`base` must be a number above"),
+    "bins": (model("table", "rank", "shop", **CHURN, bins="9"), "`bins` must be 0 (exact) or"),
+    "by": (model("table", "rank", "shop", **CHURN, by="churned"), "`by` cannot be the target"),
+    "both": (model("table", "rank", "shop", **CHURN, nominal="id", numeric="id"), "both `nominal`"),
+    "none_left": (model("table", "rank", "shop", **CHURN, columns=[]), "no column left"),
+    "nested": (model("table", "rank", "nested", target="tags"), "nested or binary type"),
+    "text_bins": (model("table", "rank", "shop", **CHURN, target_bins=2), "out `target_bins`"),
+    "text_weight": (model("table", "rank", "shop", **CHURN, weight="plan"), "`weight` names"),
+    "bad_weight": (model("table", "rank", "shop", **CHURN, weight="spend"), "`weight` is negative"),
+    "no_weight": (model("view", "rank", "shop", **CHURN, **WEIGHED, where="share = 0"), "weight 0"),
+    "no_rows": (model("table", "rank", "shop", **CHURN, where="id < 0"), "has no rows"),
+    "no_classes": (
+        model("table", "entropy", "shop", target="plan", where="plan is null"),
+        "missing in every row",
+    ),
+    "measured": (model("view", "rank", "shop_view", target="spend"), "more than 32 values"),
+    "classes": (model("table", "rank", "shop", target="id", nominal="id"), "more classes than"),
+    "absent": (model("table", "rank", "absent", **CHURN), "which does not exist"),
+    "lost": (model("table", "predict", "narrow", tree="shop_auto"), '`tree` names "spend"'),
+    "retyped": (model("table", "predict", "retyped", tree="shop_auto"), "was grown on double"),
+    "taken": (model("table", "predict", "scored", tree="shop_auto"), "Set `prefix`"),
+    "no_tree": (model("table", "predict", "shop", tree="shop"), "is not a tree table"),
+    **{
+        f"tree_{name}": (model("table", "predict", "shop", tree=f"bad_{name}"), message)
+        for name, (_, message) in DAMAGE.items()
+    },
+}
+
+PLAN = {"column_name": "plan"}
+#: Data tests on the table leaky: their arguments and config, and how many rows fail them.
+DATA_TESTS = {
+    "leak_found": ("no_leak", {**CHURN, "columns": ["id", "refund", "plan"]}, {}, 1),
+    "leak_left_out": ("no_leak", {**CHURN, "exclude": "refund"}, {}, 0),
+    "leak_in_column": ("no_leak", {**CHURN, "column_name": "refund"}, {}, 1),
+    "leak_elsewhere": ("no_leak", {**CHURN, **PLAN}, {}, 0),
+    "gain_enough": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.05}, {}, 0),
+    "gain_short": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.5}, {}, 1),
+    "gain_filtered": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.05}, {"where": "spend < 9"}, 1),
+    "gain_by_chance": (
+        "gain_at_least",
+        {**CHURN, "column_name": "id", "nominal": "id", "floor": 0.05, "score": "adjusted_gain"},
+        {},
+        1,
+    ),
+    "entropy_on_bounds": (
+        "entropy_between", {"column_name": "flag", "min_value": 1, "max_value": 1}, {}, 0
+    ),
+    "entropy_of_measurement": ("entropy_between", {"column_name": "spend", "min_value": 8}, {}, 0),
+    "entropy_high": ("entropy_between", {**PLAN, "max_value": 1.7}, {}, 1),
+    "entropy_stuck": ("entropy_between", {"column_name": "stuck", "min_value": 0.1}, {}, 1),
+    "entropy_dry": ("entropy_between", {"column_name": "dry", "min_value": 0.1}, {}, 1),
+    "entropy_no_rows": ("entropy_between", {**PLAN, "min_value": 0.1}, {"where": "id < 0"}, 1),
+}  # fmt: skip
+
+#: Data tests that must fail to compile, with what they must say.
+REFUSED_TESTS = {
+    "no_floor": ("gain_at_least", {**CHURN, **PLAN}, "needs a value for `floor`"),
+    "no_bounds": ("entropy_between", PLAN, "needs `min_value`, `max_value` or both"),
+    "crossed": ("entropy_between", {**PLAN, "min_value": 2, "max_value": 1}, "`min_value` cannot"),
+    "misspelt": ("no_leak", {**CHURN, "exlude": ["id"]}, 'Closest: "exclude"'),
+}
