@@ -2,22 +2,14 @@
 
 from __future__ import annotations
 
+from os import PathLike
 from typing import TYPE_CHECKING
 
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.io.destination import destination
 from sqlgain.io.names import find_table
 from sqlgain.io.sources import open_source
-from sqlgain.options import (
-    EntropyKeywords,
-    GrowKeywords,
-    Options,
-    PairsKeywords,
-    RankKeywords,
-    SelectKeywords,
-    TreeKeywords,
-    checked,
-)
+from sqlgain.options import Options, checked, lists_options
 from sqlgain.prepare.dataset import (
     choose_dataset,
     read_classes,
@@ -35,16 +27,24 @@ from sqlgain.trees.training import train
 from sqlgain.trees.tree import Tree
 
 if TYPE_CHECKING:
-    from os import PathLike
-
     from typing_extensions import Unpack
 
+    from sqlgain.keywords import (
+        EntropyKeywords,
+        GrowKeywords,
+        PairsKeywords,
+        RankKeywords,
+        ReportKeywords,
+        SelectKeywords,
+    )
 
+
+@lists_options
 def entropy(
     source: object, target: str, *, db: object = None, **options: Unpack[EntropyKeywords]
 ) -> float:
     """The entropy of the column `target`, in bits unless `base` says otherwise."""
-    settings = checked(options, EntropyKeywords)
+    settings = checked(options, "entropy")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         dataset = choose_dataset(opened, target, settings)
@@ -52,11 +52,12 @@ def entropy(
         return float(workspace.run(workspace.sql.target_entropy(dataset, settings.base))[0][0])
 
 
+@lists_options
 def rank(
     source: object, target: str, *, db: object = None, **options: Unpack[RankKeywords]
 ) -> Records[Score]:
     """The columns of `source`, from the one that tells most about `target` to the least."""
-    settings = checked(options, RankKeywords)
+    settings = checked(options, "rank")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         table = destination(workspace, opened, settings)
@@ -69,11 +70,12 @@ def rank(
         return ranking
 
 
+@lists_options
 def select(
     source: object, target: str, *, db: object = None, **options: Unpack[SelectKeywords]
 ) -> Selection:
     """Up to `k` columns that each add something about `target`, in the order picked."""
-    settings = checked(options, SelectKeywords)
+    settings = checked(options, "select")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         table = destination(workspace, opened, settings)
@@ -84,11 +86,12 @@ def select(
         return selection
 
 
+@lists_options
 def pairs(
     source: object, target: str, *, db: object = None, **options: Unpack[PairsKeywords]
 ) -> Records[Pair]:
     """The pairs of columns that tell more about `target` together than apart, best first."""
-    settings = checked(options, PairsKeywords)
+    settings = checked(options, "pairs")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         table = destination(workspace, opened, settings)
@@ -98,11 +101,12 @@ def pairs(
         return found
 
 
+@lists_options
 def grow(
     source: object, target: str, *, db: object = None, **options: Unpack[GrowKeywords]
 ) -> Tree:
     """A decision tree for `target`, stored as a table if `into` names one."""
-    settings = checked(options, GrowKeywords)
+    settings = checked(options, "grow")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
         table = destination(workspace, opened, settings)
@@ -114,16 +118,17 @@ def grow(
         return Tree(nodes, workspace.notices, db, stored_in)
 
 
+@lists_options
 def report(
     source: object,
     target: str,
     *,
     db: object = None,
     out: str | PathLike[str] | None = None,
-    **options: Unpack[TreeKeywords],
+    **options: Unpack[ReportKeywords],
 ) -> Report:
     """One HTML page that explains `target`, written to the file `out` if one is named."""
-    settings = checked(options, TreeKeywords)
+    settings = checked(options, "report")
     path = None if out is None else checked_path(out)
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)

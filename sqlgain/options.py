@@ -1,215 +1,210 @@
-"""Keyword options: which call takes which, and what each may hold."""
+"""The options, each declared once as a field of `Options`.
+
+The checks, the command line's flags, and each call's signature and docstring follow from the
+fields. Type checkers cannot run code, so after a change run `python scripts/write_keywords.py`.
+"""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any, TypedDict
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar, get_type_hints
 
-from sqlgain import limits
-from sqlgain.errors import SqlgainError, closest, option
+from sqlgain import checks, limits
+from sqlgain.errors import SqlgainError, closest
 from sqlgain.templates import macros
 
 ALGORITHMS = ("auto", "id3", "c45")
 CRITERIA = ("gain", "gain_ratio", "gini")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
+# The calls that take an option. Each group but the last holds the one before it.
+_TREES = ("grow", "report")
+_ANALYSES = (*_TREES, "rank", "select", "pairs")
+_TARGETED = (*_ANALYSES, "entropy")
+_COUNTING = (*_TARGETED, "evaluate")
+CALLS = (*_COUNTING, "predict")
+_WRITING = ("rank", "select", "pairs", "grow", "predict")
 
-class FileKeywords(TypedDict, total=False):
-    encoding: str | None
-    delimiter: str | None
-    decimal: str | None
-    dates: str | None
-    skip: int | None
-    null: Sequence[str] | None
-    sheet: str | None
-
-
-class SourceKeywords(FileKeywords, total=False):
-    where: str | None
-    scratch_schema: str | None
+#: The placeholder of an option whose flag takes names with commas between them.
+NAME_LIST = "A,B"
 
 
-class WriteKeywords(TypedDict, total=False):
-    into: str | None
-    replace: bool
+def _option(
+    default: object, check: checks.Check, calls: Sequence[str], help_: str, placeholder: str = ""
+) -> Any:
+    """A field of `Options`. `placeholder` stands for the value in `--help`."""
+    about = {"check": check, "calls": calls, "help": help_, "placeholder": placeholder}
+    return field(default=default, metadata=about)
 
 
-class EvaluateKeywords(SourceKeywords, total=False):
-    weight: str | None
-    base: float
+def _choice(default: str | None, choices: Sequence[str], calls: Sequence[str], help_: str) -> Any:
+    return _option(default, checks.one_of(choices), calls, help_, "|".join(choices))
 
 
-class EntropyKeywords(EvaluateKeywords, total=False):
-    nominal: Sequence[str] | None
-    target_bins: int | None
+def _names(default: tuple[()] | None, calls: Sequence[str], help_: str) -> Any:
+    return _option(default, checks.texts, calls, help_, NAME_LIST)
 
 
-class ColumnKeywords(EntropyKeywords, total=False):
-    columns: Sequence[str] | None
-    exclude: Sequence[str] | None
-    numeric: Sequence[str] | None
-    bins: int
+def _ranking_order(name: str, value: object) -> object:
+    return checks.one_of(macros().ranking_orders())(name, value)
 
 
-class RankKeywords(ColumnKeywords, WriteKeywords, total=False):
-    order: str
-    by: str | None
-
-
-class SelectKeywords(ColumnKeywords, WriteKeywords, total=False):
-    k: int
-
-
-class PairsKeywords(ColumnKeywords, WriteKeywords, total=False):
-    max_pairs: int
-
-
-class TreeKeywords(ColumnKeywords, total=False):
-    algorithm: str
-    criterion: str | None
-    max_depth: int | None
-    min_leaf: float | None
-    prune: bool | None
-    holdout: float | None
-
-
-class GrowKeywords(TreeKeywords, WriteKeywords, total=False):
-    pass
-
-
-class PredictKeywords(SourceKeywords, WriteKeywords, total=False):
-    probabilities: bool
-    prefix: str
+_bin_count = checks.number(
+    "0 (exact) or a whole number from 2 to 4,096",
+    lambda bins: bins == 0 or 2 <= bins <= 4096,
+    whole=True,
+)
 
 
 @dataclass(frozen=True)
-class Options:
+class _FileOptions:
+    """The options that apply only to a file."""
+
+    encoding: str | None = _option(
+        None, checks.text, CALLS, "The file's text encoding, if it is not UTF-8."
+    )
+    delimiter: str | None = _option(
+        None, checks.text, CALLS, "The character between the file's fields."
+    )
+    decimal: str | None = _choice(
+        None, (".", ","), CALLS, "The file's decimal mark; the other groups thousands."
+    )
+    dates: str | None = _choice(None, DATE_ORDERS, CALLS, "The order in the file's dates.")
+    skip: int | None = _option(None, checks.at_least(0), CALLS, "Lines above the file's header.")
+    null: Sequence[str] = _option((), checks.texts, CALLS, "A cell's text that means missing.")
+    sheet: str | None = _option(None, checks.text, CALLS, "The workbook's sheet to read.")
+
+
+@dataclass(frozen=True)
+class Options(_FileOptions):
     """Checked options. None leaves the choice to the algorithm or the data."""
 
-    encoding: str | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
-    dates: str | None = None
-    skip: int | None = None
-    null: tuple[str, ...] = ()
-    sheet: str | None = None
-    where: str | None = None
-    scratch_schema: str | None = None
-    weight: str | None = None
-    base: float = 2
-    columns: tuple[str, ...] | None = None
-    exclude: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    numeric: tuple[str, ...] = ()
-    bins: int = 256
-    target_bins: int | None = None
-    into: str | None = None
-    replace: bool = False
-    order: str = "adjusted_gain"
-    by: str | None = None
-    k: int = 10
-    max_pairs: int = 1000
-    algorithm: str = "auto"
-    criterion: str | None = None
-    max_depth: int | None = None
-    min_leaf: float | None = None
-    prune: bool | None = None
-    holdout: float | None = None
-    probabilities: bool = False
-    prefix: str = ""
-
-
-def checked(given: Mapping[str, object], keywords: type) -> Options:
-    """`given` as Options, if it holds only valid values of the `keywords` that a call takes."""
-    for name in given:
-        if name not in keywords.__annotations__:
-            hint = closest(name, keywords.__annotations__)
-            raise SqlgainError(f'This call has no option "{name}". {hint}')
-    return Options(
-        **{name: _CHECKS[name](name, value) for name, value in given.items() if value is not None}
+    where: str | None = _option(
+        None, checks.condition, CALLS, "Use only the rows that meet this condition.", "SQL"
+    )
+    scratch_schema: str | None = _option(
+        None, checks.text, CALLS, "Where working tables may go, if not temporary.", "SCHEMA"
+    )
+    weight: str | None = _option(
+        None, checks.text, _COUNTING, "Count each row as many times as this column says.", "COLUMN"
+    )
+    base: float = _option(2, checks.above(1), _COUNTING, "The base of logarithms.")
+    columns: Sequence[str] | None = _names(None, _ANALYSES, "Use only these columns.")
+    exclude: Sequence[str] = _names((), _ANALYSES, "Leave these columns out.")
+    nominal: Sequence[str] = _names((), _TARGETED, "Treat these columns' values as labels.")
+    numeric: Sequence[str] = _names((), _ANALYSES, "Treat these columns as numbers.")
+    bins: int = _option(
+        256, _bin_count, _ANALYSES, "Bins per number past 100,000 rows; 0 is exact."
+    )
+    target_bins: int | None = _option(
+        None,
+        checks.between(2, limits.CLASSES),
+        _TARGETED,
+        "Turn a numeric target into this many classes.",
+    )
+    into: str | None = _option(
+        None, checks.text, _WRITING, "Store the result in this table.", "TABLE"
+    )
+    replace: bool = _option(
+        False, checks.flag, _WRITING, "Replace an earlier result in that table."
+    )
+    order: str = _option(
+        "adjusted_gain", _ranking_order, ["rank"], "The score to rank by.", "SCORE"
+    )
+    by: str | None = _option(
+        None, checks.text, ["rank"], "Give one ranking per value of this column.", "COLUMN"
+    )
+    k: int = _option(10, checks.at_least(1), ["select"], "The most columns to pick.")
+    max_pairs: int = _option(1000, checks.at_least(1), ["pairs"], "The most pairs to try.")
+    algorithm: str = _choice("auto", ALGORITHMS, _TREES, "How to grow the tree.")
+    criterion: str | None = _choice(None, CRITERIA, _TREES, "How to score a split.")
+    max_depth: int | None = _option(
+        None, checks.at_least(0), _TREES, "The most tests on the way to a leaf."
+    )
+    min_leaf: float | None = _option(
+        None, checks.above(0), _TREES, "The least weight of rows in a leaf."
+    )
+    prune: bool | None = _option(
+        None, checks.flag, _TREES, "Remove splits that do not hold up. All but id3 do by default."
+    )
+    holdout: float | None = _option(
+        None, checks.share, _TREES, "Keep this share of rows back, and score the tree on it."
+    )
+    probabilities: bool = _option(
+        False, checks.flag, ["predict"], "Add a column for each class's probability."
+    )
+    prefix: str = _option(
+        "", checks.text, ["predict"], "Put this before the names of the new columns."
     )
 
 
-_Check = Callable[[str, Any], Any]
+@dataclass(frozen=True)
+class Declaration:
+    """All that a field of `Options` says about its option."""
+
+    name: str
+    type: Any
+    default: object
+    check: checks.Check
+    calls: Sequence[str]
+    help: str
+    placeholder: str
+
+    @property
+    def has_default(self) -> bool:
+        """Whether the default is a value, and not just the absence of one."""
+        return self.default is not False and self.default not in (None, (), "")
 
 
-def _must_be(wanted: str, holds: Callable[[Any], bool], convert: Callable[[Any], Any]) -> _Check:
-    def check(name: str, value: object) -> Any:
-        if not holds(value):
-            raise SqlgainError(f"{option(name)} must be {wanted}, not {value!r}.")
-        return convert(value)
-
-    return check
-
-
-def _number(wanted: str, holds: Callable[[Any], bool], *, whole: bool = False) -> _Check:
-    def is_valid(value: Any) -> bool:
-        is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-        return is_number and math.isfinite(value) and holds(value)
-
-    return _must_be(wanted, is_valid, int if whole else float)
+_TYPES = get_type_hints(Options)
+FILE_OPTIONS = tuple(option.name for option in fields(_FileOptions))
+#: In the order of `help()` and `--help`, where the options for files come last.
+DECLARATIONS = tuple(
+    Declaration(option.name, _TYPES[option.name], option.default, **option.metadata)
+    for option in sorted(fields(Options), key=lambda option: option.name in FILE_OPTIONS)
+)
 
 
-def _one_of(choices: Callable[[], Sequence[str]]) -> _Check:
-    def check(name: str, value: object) -> object:
-        if value not in choices():
-            hint = closest(str(value), choices())
-            raise SqlgainError(f'{option(name)} cannot be "{value}". {hint}')
-        return value
-
-    return check
+def options_of(call: str) -> dict[str, Declaration]:
+    return {option.name: option for option in DECLARATIONS if call in option.calls}
 
 
-_text = _must_be("text", lambda value: isinstance(value, str), str)
-_flag = _must_be("True or False", lambda value: isinstance(value, bool), bool)
+def checked(given: Mapping[str, object], call: str) -> Options:
+    """`given` as Options, if it holds only valid values of the options that `call` takes."""
+    known = options_of(call)
+    for name in given:
+        if name not in known:
+            raise SqlgainError(f'This call has no option "{name}". {closest(name, known)}')
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return Options(**{name: known[name].check(name, value) for name, value in chosen.items()})
 
 
-def _names(name: str, value: object) -> tuple[str, ...]:
-    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return tuple(_text(name, item) for item in values)
+_Call = TypeVar("_Call", bound=Callable[..., object])
 
 
-_CHECKS: dict[str, _Check] = {
-    "encoding": _text,
-    "delimiter": _text,
-    "decimal": _one_of(lambda: (".", ",")),
-    "dates": _one_of(lambda: DATE_ORDERS),
-    "skip": _number("a whole number, 0 or more", lambda lines: lines >= 0, whole=True),
-    "null": _names,
-    "sheet": _text,
-    "where": _must_be("a condition", lambda sql: isinstance(sql, str) and bool(sql.strip()), str),
-    "scratch_schema": _text,
-    "weight": _text,
-    "base": _number("a number above 1", lambda base: base > 1),
-    "columns": _names,
-    "exclude": _names,
-    "nominal": _names,
-    "numeric": _names,
-    "bins": _number(
-        "0 (exact) or a whole number from 2 to 4,096",
-        lambda bins: bins == 0 or 2 <= bins <= 4096,
-        whole=True,
-    ),
-    "target_bins": _number(
-        f"a whole number from 2 to {limits.CLASSES:,}",
-        lambda bins: 2 <= bins <= limits.CLASSES,
-        whole=True,
-    ),
-    "into": _text,
-    "replace": _flag,
-    "order": _one_of(lambda: macros().ranking_orders()),
-    "by": _text,
-    "k": _number("a whole number, 1 or more", lambda picks: picks >= 1, whole=True),
-    "max_pairs": _number("a whole number, 1 or more", lambda pairs: pairs >= 1, whole=True),
-    "algorithm": _one_of(lambda: ALGORITHMS),
-    "criterion": _one_of(lambda: CRITERIA),
-    "max_depth": _number("a whole number, 0 or more", lambda depth: depth >= 0, whole=True),
-    "min_leaf": _number("a number above 0", lambda weight: weight > 0),
-    "prune": _flag,
-    "holdout": _number("a share between 0 and 1", lambda share: 0 < share < 1),
-    "probabilities": _flag,
-    "prefix": _text,
-}
+def lists_options(call: _Call) -> _Call:
+    """Spell out the `**options` of a public call in its signature, type hints and docstring."""
+    options = options_of(call.__name__).values()
+    del call.__annotations__["options"]
+    call.__annotations__ = get_type_hints(call) | {option.name: option.type for option in options}
+    *named, _ = inspect.signature(call).parameters.values()
+    keywords = [
+        inspect.Parameter(
+            o.name, inspect.Parameter.KEYWORD_ONLY, default=o.default, annotation=o.type
+        )
+        for o in options
+    ]
+    signature = inspect.signature(call).replace(parameters=[*named, *keywords])
+    call.__signature__ = signature  # type: ignore[attr-defined]
+    lines = [inspect.getdoc(call) or "", "", "Options:", *map(_described, options)]
+    call.__doc__ = "\n".join(lines)
+    return call
+
+
+def _described(option: Declaration) -> str:
+    choices = option.placeholder.split("|")
+    one_of = f" One of {', '.join(map(repr, choices))}." if len(choices) > 1 else ""
+    default = f" Default: {option.default!r}." if option.has_default else ""
+    return f"    {option.name}: {option.help}{one_of}{default}"

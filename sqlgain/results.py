@@ -5,12 +5,21 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
-from typing import Any, TypeVar, overload
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints, overload
 
 from sqlgain.errors import SqlgainError
 from sqlgain.markup import render
 
 Record = TypeVar("Record")
+#: The type of a record's field whose column needs 64 bits.
+BigInt = Annotated[int, "bigint"]
+_COLUMN_TYPES: dict[object, str] = {
+    bool: "boolean",
+    int: "integer",
+    BigInt: "bigint",
+    float: "double",
+    str: "text",
+}
 _NOTEBOOK_ROWS = 60
 
 
@@ -88,8 +97,13 @@ class Records(Sequence[Record]):
 
 def column_types(record: type) -> dict[str, str]:
     """The columns of a table of such records, with their portable types."""
-    types = {"int": "integer", "float": "double", "str": "text"}
-    return {name: types[hint.partition(" ")[0]] for name, hint in record.__annotations__.items()}
+    hints = get_type_hints(record, include_extras=True)
+    return {name: _column_type(hint) for name, hint in hints.items()}
+
+
+def _column_type(hint: object) -> str:
+    """The type of a field that is annotated `X` or `X | None`."""
+    return _COLUMN_TYPES.get(hint) or _COLUMN_TYPES[get_args(hint)[0]]
 
 
 def _optional(package: str) -> ModuleType:

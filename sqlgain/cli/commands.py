@@ -13,18 +13,7 @@ from sqlgain import api
 from sqlgain.cli import flags, tables
 from sqlgain.cli.output import echo, write_rows
 from sqlgain.engines.workspace import NOTICE_LOG
-from sqlgain.options import (
-    EntropyKeywords,
-    EvaluateKeywords,
-    GrowKeywords,
-    Options,
-    PairsKeywords,
-    PredictKeywords,
-    RankKeywords,
-    SelectKeywords,
-    TreeKeywords,
-    checked,
-)
+from sqlgain.options import Options, checked
 from sqlgain.text import printable
 from sqlgain.trees.tree import Tree
 
@@ -46,7 +35,7 @@ def commands(context: click.Context) -> None:
 @commands.command()
 @flags.target_flag
 @flags.source_argument
-@flags.keyword_flags(EntropyKeywords)
+@flags.keyword_flags("entropy")
 def entropy(source: object, target: str, **options: Any) -> None:
     """Print the entropy of a column."""
     echo(f"{api.entropy(source, target, **options):.12g}")
@@ -56,7 +45,7 @@ def entropy(source: object, target: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
-@flags.keyword_flags(RankKeywords)
+@flags.keyword_flags("rank")
 def rank(source: object, target: str, format_: str, **options: Any) -> None:
     """Rank columns by how much they tell about the target."""
     ranking = api.rank(source, target, **options)
@@ -71,7 +60,7 @@ def rank(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
-@flags.keyword_flags(SelectKeywords)
+@flags.keyword_flags("select")
 def select(source: object, target: str, format_: str, **options: Any) -> None:
     """Pick columns that do not repeat each other."""
     selection = api.select(source, target, **options)
@@ -86,7 +75,7 @@ def select(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
-@flags.keyword_flags(PairsKeywords)
+@flags.keyword_flags("pairs")
 def pairs(source: object, target: str, format_: str, **options: Any) -> None:
     """Find pairs of columns that tell more together than apart."""
     found = api.pairs(source, target, **options)
@@ -109,7 +98,7 @@ def _tree_flags(command: flags.Command) -> flags.Command:
 @flags.target_flag
 @flags.source_argument
 @_tree_flags
-@flags.keyword_flags(GrowKeywords)
+@flags.keyword_flags("grow")
 def grow(
     source: object, target: str, format_: str, depth: int | None, dialect: str, **options: Any
 ) -> None:
@@ -131,7 +120,7 @@ def show(table: str, db: str | None, format_: str, depth: int | None, dialect: s
 @flags.tree_flag
 @flags.source_argument
 @flags.format_flag("csv", "json")
-@flags.keyword_flags(PredictKeywords)
+@flags.keyword_flags("predict")
 def predict(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
     """Score rows with a stored tree."""
     loaded = api.load(tree, db=db)
@@ -139,7 +128,7 @@ def predict(source: object, tree: str, db: str | None, format_: str, **options: 
         loaded.predict(source, db=db, **options)
         _confirm(options["into"])
         return
-    with loaded.scored_rows(source, db, checked(options, PredictKeywords)) as (columns, rows):
+    with loaded.scored_rows(source, db, checked(options, "predict")) as (columns, rows):
         write_rows(columns, rows, format_)
 
 
@@ -147,7 +136,7 @@ def predict(source: object, tree: str, db: str | None, format_: str, **options: 
 @flags.tree_flag
 @flags.source_argument
 @flags.format_flag("table", "json")
-@flags.keyword_flags(EvaluateKeywords)
+@flags.keyword_flags("evaluate")
 def evaluate(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
     """Measure how well a stored tree predicts."""
     score = api.load(tree, db=db).evaluate(source, db=db, **options)
@@ -162,7 +151,7 @@ def evaluate(source: object, tree: str, db: str | None, format_: str, **options:
 @flags.target_flag
 @click.option("--out", required=True, metavar="FILE.html", help="The file to write.")
 @flags.source_argument
-@flags.keyword_flags(TreeKeywords)
+@flags.keyword_flags("report")
 def report(source: object, target: str, out: str, **options: Any) -> None:
     """Explain the target in one HTML file, ready to send."""
     api.report(source, target, out=out, **options)

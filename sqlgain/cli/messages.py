@@ -5,64 +5,65 @@ from __future__ import annotations
 import logging
 import sys
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
+from rich.console import Console
+from rich.progress import Progress, SpinnerColumn, TextColumn
 
 from sqlgain.engines.base import PROGRESS_LOG, SQL_LOG
 from sqlgain.text import printable
 
 #: Quick work shows no progress.
 _QUIET_SECONDS = 0.7
-_FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 
 
 class _Reporter(logging.Handler):
-    """Prints log records, under a line of progress that redraws itself on a terminal."""
+    """Prints log records, above a line of progress if stderr is a terminal."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._doing = "Starting"
-        self._shown = False
-        self._done = threading.Event()
-        self._drawer = threading.Thread(target=self._draw, daemon=True)
-        if sys.stderr.isatty():
-            self._drawer.start()
+        self._progress = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description} ({task.elapsed:.0f} s)", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        self._task = self._progress.add_task("Starting")
+        self._delay = threading.Timer(_QUIET_SECONDS, self._show_progress)
+        if sys.stderr.isatty() and self._progress.console.is_interactive:
+            self._delay.start()
 
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
         if record.name == PROGRESS_LOG.name:
-            self._doing = printable(message)[:50]
-            return
-        self._erase()
-        if record.name == SQL_LOG.name:
-            click.echo("\n".join(map(printable, message.split("\n"))) + ";\n", err=True)
+            self._progress.update(self._task, description=printable(message)[:50])
+        elif record.name == SQL_LOG.name:
+            self._print("\n".join(map(printable, message.split("\n"))) + ";\n")
         else:
-            click.echo(printable(message), err=True)
+            self._print(printable(message))
 
     def stop(self) -> None:
-        self._done.set()
-        if self._drawer.is_alive():
-            self._drawer.join()
-        self._erase()
+        self._delay.cancel()
+        if self._delay.is_alive():
+            self._delay.join()
+        self._progress.live.stop()
 
-    def _draw(self) -> None:
-        start = time.monotonic()
-        self._done.wait(_QUIET_SECONDS)
-        while not self._done.wait(0.1):
-            seconds = time.monotonic() - start
-            frame = _FRAMES[int(seconds * 10) % len(_FRAMES)]
-            self.acquire()
-            self._shown = True
-            click.echo(f"\r\x1b[K{frame} {self._doing} ({seconds:.0f} s)", err=True, nl=False)
+    def _show_progress(self) -> None:
+        self.acquire()
+        try:
+            self._progress.start()
+        finally:
             self.release()
 
-    def _erase(self) -> None:
-        if self._shown:
-            click.echo("\r\x1b[K", err=True, nl=False)
-            self._shown = False
+    def _print(self, text: str) -> None:
+        if self._progress.live.is_started:
+            self._progress.console.out(text, highlight=False)
+        else:
+            click.echo(text, err=True)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from sqlgain.io.cells import Cells, Request, clean_text, field_names, type_cells
 from sqlgain.io.contents import Contents
 from sqlgain.io.delimited import HEADER_HINT, delimited_cells, is_long, open_text, prepare
 from sqlgain.io.sheets import prepare_sheet
-from sqlgain.options import FileKeywords, Options
+from sqlgain.options import FILE_OPTIONS, Options
 
 _CSV, _JSON, _PARQUET, _WORKBOOK = "a CSV file", "a JSON file", "a Parquet file", "a workbook"
 _EXTENSIONS = {
@@ -55,7 +55,7 @@ def is_data_file(name: str) -> bool:
 
 def refuse_file_options(options: Options, source: str) -> None:
     """`source` is a format, or else says what was given in place of a file."""
-    for name in FileKeywords.__annotations__:
+    for name in FILE_OPTIONS:
         if getattr(options, name) not in (None, ()) and name not in _OPTIONS.get(source, ()):
             raise SqlgainError(f"{option(name)} does not apply to {source}. Leave it out.")
 

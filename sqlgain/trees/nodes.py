@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sqlgain.io.columns import Column
+from sqlgain.results import column_types
 
 FORMAT_VERSION = 1
 OPERATORS = ("=", "<=", ">", "in", "is null")
@@ -39,9 +40,8 @@ class Node:
     model: str | None
 
 
-_TYPES = {"int": "integer", "bool": "boolean", "float": "double", "str": "text"}
 #: The tree table's columns and their types.
-NODE_COLUMNS = {name: _TYPES[hint.partition(" ")[0]] for name, hint in Node.__annotations__.items()}
+NODE_COLUMNS = column_types(Node)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from sqlgain.errors import SqlgainError
 from sqlgain.io.destination import destination
 from sqlgain.io.sources import open_source
 from sqlgain.markup import render
-from sqlgain.options import EvaluateKeywords, Options, PredictKeywords, checked
+from sqlgain.options import Options, checked, lists_options
 from sqlgain.results import Records
 from sqlgain.templates import macros
 from sqlgain.trees import exports, scoring
@@ -28,6 +28,8 @@ from sqlgain.trees.nodes import NODE_COLUMNS, Model, Node
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from sqlgain.keywords import EvaluateKeywords, PredictKeywords
 
 
 class Tree:
@@ -62,11 +64,12 @@ class Tree:
         total = sum(gains.values()) or 1
         return {name: gains[name] / total for name in sorted(gains, key=lambda name: -gains[name])}
 
+    @lists_options
     def predict(
         self, source: object, *, db: object = None, **options: Unpack[PredictKeywords]
     ) -> Records[Mapping[str, Any]] | None:
         """Score `source` in the database. The rows go `into` a table, or else are returned."""
-        settings = checked(options, PredictKeywords)
+        settings = checked(options, "predict")
         if settings.into is None:
             with self.scored_rows(source, db, settings) as (names, rows):
                 records = (MappingProxyType(dict(zip(names, row, strict=True))) for row in rows)
@@ -90,11 +93,12 @@ class Tree:
             with closing(workspace.engine.stream(workspace.complete(query))) as batches:
                 yield names, (row for batch in batches for row in batch)
 
+    @lists_options
     def evaluate(
         self, source: object, *, db: object = None, **options: Unpack[EvaluateKeywords]
     ) -> Evaluation:
         """Compare predictions with the target's values in `source`, in the database."""
-        settings = checked(options, EvaluateKeywords)
+        settings = checked(options, "evaluate")
         with open_workspace(db, source, settings) as workspace:
             opened = open_source(workspace, source, settings, self._types)
             return evaluate(workspace, opened, self.nodes, self.model, settings)

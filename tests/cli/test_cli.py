@@ -193,16 +193,18 @@ def test_progress_shows_on_a_terminal_and_is_erased():
         return os.read(ours, 1000)
 
     command = [*COMMAND, "entropy", "--query", endless, "--target", "y"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs) as run:
+    terminal = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=theirs, env=terminal) as run:
         os.close(theirs)
         try:
             while b"Counting classes (" not in shown:
                 shown += read()
             run.terminate()
-            while not shown.endswith(b"\n"):
+            while not shown.endswith(b"Interrupted.\r\n"):
                 shown += read()
             assert run.stdout.read() == b""
         finally:
             run.kill()
             os.close(ours)
-    assert shown.endswith(b"\r\x1b[KError: Interrupted.\r\n")
+    assert shown.endswith(b"\x1b[2KError: Interrupted.\r\n")
+    assert shown.count(b"\x1b[?25l") == shown.count(b"\x1b[?25h"), "the cursor stays hidden"

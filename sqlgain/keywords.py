@@ -1,0 +1,142 @@
+"""Each call's options, for type checkers. scripts/write_keywords.py writes this."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+
+class _Where(TypedDict, total=False):
+    where: str | None
+    scratch_schema: str | None
+    encoding: str | None
+    delimiter: str | None
+    decimal: str | None
+    dates: str | None
+    skip: int | None
+    null: Sequence[str] | None
+    sheet: str | None
+
+
+class _Weight(TypedDict, total=False):
+    weight: str | None
+    base: float
+
+
+class _Columns(TypedDict, total=False):
+    columns: Sequence[str] | None
+    exclude: Sequence[str] | None
+    numeric: Sequence[str] | None
+    bins: int
+
+
+class _Nominal(TypedDict, total=False):
+    nominal: Sequence[str] | None
+    target_bins: int | None
+
+
+class _Into(TypedDict, total=False):
+    into: str | None
+    replace: bool
+
+
+class _Order(TypedDict, total=False):
+    order: str
+    by: str | None
+
+
+class _K(TypedDict, total=False):
+    k: int
+
+
+class _MaxPairs(TypedDict, total=False):
+    max_pairs: int
+
+
+class _Algorithm(TypedDict, total=False):
+    algorithm: str
+    criterion: str | None
+    max_depth: int | None
+    min_leaf: float | None
+    prune: bool | None
+    holdout: float | None
+
+
+class _Probabilities(TypedDict, total=False):
+    probabilities: bool
+    prefix: str
+
+
+class GrowKeywords(
+    _Where,
+    _Weight,
+    _Columns,
+    _Nominal,
+    _Into,
+    _Algorithm,
+):
+    pass
+
+
+class ReportKeywords(
+    _Where,
+    _Weight,
+    _Columns,
+    _Nominal,
+    _Algorithm,
+):
+    pass
+
+
+class RankKeywords(
+    _Where,
+    _Weight,
+    _Columns,
+    _Nominal,
+    _Into,
+    _Order,
+):
+    pass
+
+
+class SelectKeywords(
+    _Where,
+    _Weight,
+    _Columns,
+    _Nominal,
+    _Into,
+    _K,
+):
+    pass
+
+
+class PairsKeywords(
+    _Where,
+    _Weight,
+    _Columns,
+    _Nominal,
+    _Into,
+    _MaxPairs,
+):
+    pass
+
+
+class EntropyKeywords(
+    _Where,
+    _Weight,
+    _Nominal,
+):
+    pass
+
+
+class EvaluateKeywords(
+    _Where,
+    _Weight,
+):
+    pass
+
+
+class PredictKeywords(
+    _Where,
+    _Into,
+    _Probabilities,
+):
+    pass
