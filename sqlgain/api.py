@@ -115,7 +115,7 @@ def grow(
         if table and settings.into:
             table.write_rows(NODE_COLUMNS, [tuple(vars(node).values()) for node in nodes])
             stored_in = find_table(workspace.engine, settings.into)
-        return Tree(nodes, workspace.notices, db, stored_in)
+        return Tree(nodes, workspace.notices, db, stored_in, workspace.sql.dialect()["name"])
 
 
 @lists_options
@@ -143,4 +143,5 @@ def load(table: object, *, db: object = None) -> Tree:
     """The tree stored in a tree table."""
     with open_workspace(db, table, Options()) as workspace:
         opened = open_source(workspace, table, Options(), NODE_COLUMNS, verbatim=True)
-        return Tree(read_nodes(workspace, opened), (), db, opened.table)
+        nodes = read_nodes(workspace, opened)
+        return Tree(nodes, (), db, opened.table, workspace.sql.dialect()["name"])

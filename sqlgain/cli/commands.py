@@ -89,7 +89,7 @@ def pairs(source: object, target: str, format_: str, **options: Any) -> None:
 def _tree_flags(command: flags.Command) -> flags.Command:
     depth = click.option("--depth", type=click.IntRange(0), help="Levels of the text to print.")
     dialect = click.option(
-        "--dialect", default="duckdb", help="The engine that --format sql is for."
+        "--dialect", help="The engine that --format sql is for.  [default: that of --db]"
     )
     return flags.format_flag(*_TREE_FORMATS)(depth(dialect(command)))
 
@@ -100,7 +100,12 @@ def _tree_flags(command: flags.Command) -> flags.Command:
 @_tree_flags
 @flags.keyword_flags("grow")
 def grow(
-    source: object, target: str, format_: str, depth: int | None, dialect: str, **options: Any
+    source: object,
+    target: str,
+    format_: str,
+    depth: int | None,
+    dialect: str | None,
+    **options: Any,
 ) -> None:
     """Grow a decision tree for the target."""
     _print_tree(api.grow(source, target, **options), format_, depth, dialect)
@@ -111,7 +116,7 @@ def grow(
 @click.argument("table")
 @flags.database_flags
 @_tree_flags
-def show(table: str, db: str | None, format_: str, depth: int | None, dialect: str) -> None:
+def show(table: str, db: str | None, format_: str, depth: int | None, dialect: str | None) -> None:
     """Print a stored tree."""
     _print_tree(api.load(table, db=db), format_, depth, dialect)
 
@@ -158,7 +163,7 @@ def report(source: object, target: str, out: str, **options: Any) -> None:
     NOTICE_LOG.info(f'Wrote "{out}".')
 
 
-def _print_tree(tree: Tree, format_: str, depth: int | None, dialect: str) -> None:
+def _print_tree(tree: Tree, format_: str, depth: int | None, dialect: str | None) -> None:
     if format_ == "text":
         echo(tree.to_text(depth))
         if tree.holdout:

@@ -41,12 +41,14 @@ class Tree:
         notices: Iterable[str] = (),
         db: object = None,
         stored_in: Table | None = None,
+        dialect: str = "duckdb",
     ) -> None:
         self.nodes = Records(NODE_COLUMNS, nodes, notices)
         self.notices = self.nodes.notices
         self.model = Model.from_json(nodes[0].model or "")
         self._connection: Any = db if is_duckdb_connection(db) else duckdb
         self._stored_in = stored_in
+        self._dialect = dialect
         self._types = scoring.expected_types(nodes, self.model)
 
     @property
@@ -103,9 +105,10 @@ class Tree:
             opened = open_source(workspace, source, settings, self._types)
             return evaluate(workspace, opened, self.nodes, self.model, settings)
 
-    def to_sql(self, dialect: str = "duckdb") -> str:
-        """One expression that gives a row's predicted class."""
-        sql = macros(dialect)
+    def to_sql(self, dialect: str | None = None) -> str:
+        """One expression that gives a row's predicted class. Unless `dialect` names another
+        engine, it is for the one that the tree was grown or loaded on."""
+        sql = macros(self._dialect if dialect is None else dialect)
         columns = scoring.tested_columns(self.nodes, self.model)
         return str(
             sql.class_expression(scoring.outline(sql, self.nodes, self.model, columns, columns))
@@ -150,7 +153,7 @@ class Tree:
 
     def __reduce__(self) -> tuple[type[Tree], tuple[object, ...]]:
         """A copy has everything but the connection."""
-        return Tree, (tuple(self.nodes), self.notices, None, self._stored_in)
+        return Tree, (tuple(self.nodes), self.notices, None, self._stored_in, self._dialect)
 
     def __repr__(self) -> str:
         return self.to_text()
