@@ -1,9 +1,9 @@
 """Which columns explain this outcome, and by what rules? Answered inside your database."""
 
-from sqlgain.api import entropy, grow, load, pairs, rank, report, select
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from sqlgain.errors import SqlgainError
-from sqlgain.io.sources import query
-from sqlgain.trees.tree import Tree
 
 __all__ = [
     "SqlgainError",
@@ -17,3 +17,20 @@ __all__ = [
     "report",
     "select",
 ]
+
+if TYPE_CHECKING:
+    from sqlgain.api import entropy, grow, load, pairs, rank, report, select
+    from sqlgain.io.sources import query
+    from sqlgain.trees.tree import Tree
+else:
+    # Names are imported on first use, so that the command handles Ctrl-C before DuckDB loads.
+    _MODULES = {"query": "sqlgain.io.sources", "Tree": "sqlgain.trees.tree"}
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'sqlgain' has no attribute {name!r}")
+        globals()[name] = getattr(import_module(_MODULES.get(name, "sqlgain.api")), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

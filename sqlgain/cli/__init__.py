@@ -1,62 +1,27 @@
-"""The `sqlgain` command."""
+"""The `sqlgain` command. This module loads at once, so that it can answer Ctrl-C from the start."""
 
 from __future__ import annotations
 
-import io
 import os
 import signal
-import sys
-from typing import NoReturn
 
-import click
-
-from sqlgain.cli.commands import commands
-from sqlgain.errors import SqlgainError, closest, option
-from sqlgain.text import printable, without_secrets
-
-_INTERRUPTED = 130
-_PIPE_CLOSED = 141
+INTERRUPTED = 130
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Whatever goes wrong is one line on stderr and a non-zero exit."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    # A scheduler's request to stop drops the working tables, as Ctrl-C does.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A library that is interrupted while it loads may crash, or raise ImportError. Nothing needs
+    # cleaning up yet, so the process just ends.
+    previous = signal.getsignal(signal.SIGINT)
+    if previous is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _end_at_once)
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
-    except SqlgainError as error:
-        _fail(str(error), 1)
-    except click.ClickException as error:
-        _fail(error.format_message(), error.exit_code)
-    except KeyboardInterrupt:
-        _fail("Interrupted.", _INTERRUPTED)
-    except MemoryError:
-        _fail(f"Out of memory. Choose fewer {option('columns')}, or set {option('max_depth')}.", 1)
-    except OSError as error:
-        # Python would try again to write what stdout still holds, and report that too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            sys.exit(_PIPE_CLOSED)
-        _fail(f"Cannot read or write: {error}. Check the path, and the space on the disk.", 1)
+        from sqlgain.cli.running import run
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        signal.signal(signal.SIGINT, previous)
+    run(arguments)
 
 
-def _run(arguments: list[str]) -> None:
-    if arguments and not arguments[0].startswith("-") and arguments[0] not in commands.commands:
-        hint = closest(arguments[0], commands.commands)
-        raise click.UsageError(f'There is no command "{arguments[0]}". {hint}')
-    try:
-        with commands.make_context("sqlgain", list(arguments)) as context:
-            commands.invoke(context)
-    except click.exceptions.Exit as finished:
-        if finished.exit_code:
-            sys.exit(finished.exit_code)
-    sys.stdout.flush()
-
-
-def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"Error: {printable(without_secrets(message))}", err=True)
-    sys.exit(status)
+def _end_at_once(*_: object) -> None:
+    os.write(2, b"Error: Interrupted.\n")
+    os._exit(INTERRUPTED)
