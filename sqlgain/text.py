@@ -13,11 +13,23 @@ _SECRET_SETTING = re.compile(
     r"(?:''.*?''|[^\s&;'\"]+)",
     re.IGNORECASE,
 )
+#: A string, a quoted name or a comment.
+_SQL_TEXT = re.compile(
+    r"""(['"`])(?:(?!\1).|\1\1)*\1?|(\$\w*\$).*?(?:\2|\Z)|--[^\n]*|/\*.*""", re.DOTALL
+)
 
 
 def without_secrets(text: str) -> str:
     """`text` with the passwords and tokens of URLs and connection strings masked."""
     return _SECRET_SETTING.sub(r"\1***", _URL_PASSWORD.sub(r"\1***", text))
+
+
+def sql_without_secrets(sql: str) -> str:
+    """`sql` with the secrets in its strings masked. Outside them, `token=3` tests a column."""
+    # Engines disagree on whether a backslash escapes a quote, so there a string's end is unknown.
+    if re.search(r"""\\['"]""", sql):
+        return without_secrets(sql)
+    return _SQL_TEXT.sub(lambda text: without_secrets(text[0]), sql)
 
 
 def printable(text: str) -> str:
