@@ -16,7 +16,7 @@
     {%- set columns = sqlgain.scoring_columns(source, stored) -%}
     {%- set shared = sqlgain.may_be_missing(source, columns) if stored.model.options.algorithm == 'c45' else [] -%}
     {{ sqlgain.predictions(
-        source.relation, names, sqlgain.outline(stored.nodes, stored.model, columns, shared), options.probabilities, options.prefix
+        source.relation, names, sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared), options.probabilities, options.prefix
     ) }}
 {% endmacro %}
 

@@ -20,6 +20,9 @@
         'nan_families': ['float'],
         'not_nan': "nullif({0}, cast('NaN' as {1}))",
         'read_as': {},
+        'as_real': "cast(case when abs({0}) > 3.4028235e38 then {0} * cast('Infinity' as {2}) when abs({0}) < 1e-45 then 0 else {0} end as {1})",
+        'unreadable': 'try_cast({0} as {1}) is null',
+        'most_columns': none,
         'as_text': {},
         'from_text': {},
         'stand_ins': {},
@@ -52,9 +55,12 @@
     }) }}
 {% endmacro %}
 
+{# Intervals compare with years of 360 days. `epoch_us` counts them so, but `epoch` gives 365.25.
+   DuckDB 1.4 misorders those whose parts differ in sign, so all that fit are read as microseconds. #}
 {% macro duckdb_dialect() %}
     {% set seconds = "case when isfinite({0}) then epoch({0})"
         ~ " when {0} > 'epoch' then 'inf'::double when {0} < 'epoch' then '-inf'::double end" %}
+    {% set in_days = 'to_days(cast(epoch_us({0}) // 86400000000 as integer)) + to_microseconds(epoch_us({0}) % 86400000000)' %}
     {{ return({
         'text_escapes': [["'", "''"], ['\x00', "' || chr(0) || '"]],
         'type_aliases': {
@@ -76,10 +82,11 @@
             'timestamp_ns': seconds,
             'timestamptz': seconds,
             'time': 'epoch({0})',
-            'interval': 'epoch({0})',
+            'interval': '(epoch({0}) - year({0}) * 5.25e0 * 86400)',
         },
-        'read_as': {'enum': '{0} collate "C"'},
+        'read_as': {'enum': '{0} collate "C"', 'interval': 'coalesce(try(to_microseconds(epoch_us({0}))), {0})'},
         'as_text': {
+            'interval': 'cast(coalesce(try(' ~ in_days ~ '), {0}) as varchar)',
             'enum': '(cast({0} as varchar) collate "C")',
             'timestamptz': "(cast(timezone('UTC', {0}) as varchar) || if(isfinite({0}), '+00', ''))",
         },
@@ -97,8 +104,11 @@
     }) }}
 {% endmacro %}
 
+{# Intervals compare with months of 30 days, but a year's `epoch` has 365.25, so months become days. #}
 {% macro postgres_dialect() %}
     {% set seconds = 'cast(extract(epoch from {0}) as double precision)' %}
+    {% set in_days = "case when isfinite({0}) then justify_hours({0} - date_trunc('month', {0})"
+        ~ " + (12 * extract(year from {0}) + extract(month from {0})) * interval '30 days') else {0} end" %}
     {{ return({
         'type_aliases': {
             'character varying': 'text',
@@ -124,9 +134,12 @@
             'timestamp_ns': 'timestamp',
         },
         'nan_families': ['float', 'decimal'],
+        'unreadable': none,
+        'most_columns': 1664,
         'read_as': {'enum': '{0} collate "C"'},
         'as_text': {
             'decimal': 'cast(trim_scale({0}) as text)',
+            'interval': 'cast(' ~ in_days ~ ' as text)',
             'timestamptz': "(cast(timezone('UTC', {0}) as text) || case when isfinite({0}) then '+00' else '' end)",
         },
         'shift_right': '({0} >> cast({1} as integer))',
@@ -135,7 +148,7 @@
             'timestamp': seconds,
             'timestamptz': seconds,
             'time': seconds,
-            'interval': seconds,
+            'interval': seconds.format(in_days),
         },
         'element': '(array[{1}])[{0}]',
         'sorted_text': '{0} collate "C"',
@@ -162,7 +175,8 @@
 {# SQLite has four types. Booleans are integers, and dates and times are ISO 8601 text, which is
    read in one spelling so that it sorts. A name in double quotes would be a string if mistyped.
    Its shortest digits do not always convert exactly, so doubles travel with 17. SQLAlchemy replaces
-   its `floor` with a slow one that fails on NULL. #}
+   its `floor` with a slow one that fails on NULL. It has no reals, so a double is rounded to 24
+   bits by Veltkamp's split, with 2^29 + 1. Its casts never fail: text becomes the number 0. #}
 {% macro sqlite_dialect() %}
     {% set timestamp = "case when substr({0}, 20) glob '.*' and substr({0}, 21) not glob '*[^0-9]*'"
         ~ " then replace(rtrim(rtrim({0}, '0'), '.'), 'T', ' ')"
@@ -180,6 +194,9 @@
             'timestamp': 'text', 'timestamp_ns': 'text', 'timestamptz': 'text',
         },
         'nan_families': [],
+        'as_real': 'coalesce({0} * 536870913.0 - ({0} * 536870913.0 - {0}), {0})',
+        'unreadable': "'{1}' = 'real' and cast({0} as numeric) <> {0}",
+        'most_columns': 2000,
         'read_as': {
             'text': '{0} collate binary', 'enum': '{0} collate binary',
             'time': time, 'timestamp': timestamp, 'timestamp_ns': timestamp, 'timestamptz': timestamp,

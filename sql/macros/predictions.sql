@@ -1,29 +1,31 @@
-{# Scoring rows with a tree. The SQL is built from the tree table's structured columns alone. #}
+{# A tree as SQL expressions. The SQL is built from the tree table's structured columns alone. #}
 
 {# The tree, ready to be walked. `rows` are the tree table's, parents first; `model` is its root's
    JSON, parsed; `columns` maps each tested attribute to the column to be scored. A row that lacks
    a value is shared among the branches if the attribute is in `shared`. #}
 {% macro outline(rows, model, columns, shared) %}
-    {% set nodes, by_id, types, conditions = [], {}, {}, {} %}
-    {% for column in model.columns %}
-        {% do types.update({column.name: column.type}) %}
-    {% endfor %}
+    {% set nodes, by_id, conditions = [], {}, {} %}
+    {% set types, texts = sqlgain.compared_values(rows, model, columns) %}
     {% for row in rows %}
+        {% set labels = [] %}
+        {% for label in sqlgain.labels_of(row) %}
+            {% do labels.append(texts[row.attribute][label]) %}
+        {% endfor %}
+        {% set value = labels | tojson if row.operator == 'in' else texts.get(row.attribute, {}).get(row.value) %}
         {% set parent = by_id.get(row.parent_id) %}
         {% set weight = row.row_count | float %}
         {% set node = {
             'number': loop.index0, 'id': row.node_id | int, 'parent': parent, 'children': [], 'size': 1,
             'depth': parent.depth + 1 if parent else 0, 'attribute': row.attribute, 'operator': row.operator,
             'includes_null': row.includes_null, 'prediction': row.prediction, 'confidence': row.confidence | float,
-            'weight': weight, 'value': row.value,
-            'labels': fromjson(row.value) if row.operator == 'in' else [row.value] if row.operator == '=' else [],
+            'weight': weight, 'value': value, 'labels': labels,
             'counts': fromjson(row.class_counts) if weight > 0 else parent.counts,
             'counted': weight if weight > 0 else parent.counted,
         } %}
         {% if parent %}
             {% set test = (row.attribute, row.operator, row.value, row.includes_null) %}
             {% if test not in conditions %}
-                {% do conditions.update({test: sqlgain.condition(row, columns[row.attribute], types[row.attribute])}) %}
+                {% do conditions.update({test: sqlgain.condition(node, columns[row.attribute], types[row.attribute])}) %}
             {% endif %}
             {% do node.update(condition=conditions[test]) %}
             {% do parent.children.append(node) %}
@@ -43,6 +45,26 @@
         'columns': columns, 'types': types,
         'type': model.target_type if model.target_edges is none else 'text',
     }) }}
+{% endmacro %}
+
+{# The values that pass a node's test by being equal. #}
+{% macro labels_of(row) %}
+    {{ return(fromjson(row.value) if row.operator == 'in' else [row.value] if row.operator == '=' else []) }}
+{% endmacro %}
+
+{# Two maps by attribute: the types and the texts of `values_for`, for all that the tree tests. #}
+{% macro compared_values(rows, model, columns) %}
+    {% set values, labelled, types, texts = {}, {}, {}, {} %}
+    {% for row in rows if row.operator in ['=', 'in', '<=', '>'] %}
+        {% do values.setdefault(row.attribute, []).extend(sqlgain.labels_of(row) or [row.value]) %}
+        {% do labelled.update({row.attribute: row.operator in ['=', 'in']}) %}
+    {% endfor %}
+    {% for grown in model.columns if grown.name in columns %}
+        {% set compared = sqlgain.values_for(columns[grown.name], values.get(grown.name, []), grown.type, labelled.get(grown.name, false)) %}
+        {% do types.update({grown.name: compared.type}) %}
+        {% do texts.update({grown.name: compared.texts}) %}
+    {% endfor %}
+    {{ return([types, texts]) }}
 {% endmacro %}
 
 {# An expression for `results[n]`, where n numbers the node at which a row stops, or
@@ -168,108 +190,4 @@
         {% set class = 'coalesce(' ~ class ~ ',\n' ~ sqlgain.likeliest_class(tree, probabilities) ~ ')' %}
     {% endif %}
     {{ return(class if sqlgain.family(tree.type) in ['text', 'boolean'] else sqlgain.cast_to(class, tree.type)) }}
-{% endmacro %}
-
-{# One row per node, as a row that stops there is scored; and again for rows shared out there. #}
-{% macro outcomes(tree, probabilities) %}
-    {% set columns = {'sqlgain_outcome': 'integer', 'sqlgain_node_id': 'integer', 'label': 'text', 'confidence': 'double'} %}
-    {% for class in tree.classes if probabilities %}
-        {% do columns.update({'p' ~ loop.index0: 'double'}) %}
-    {% endfor %}
-    {% set rows = [] %}
-    {% for node in tree.nodes %}
-        {% set row = [node.id, node.prediction, node.confidence] %}
-        {% for class in tree.classes if probabilities %}
-            {% do row.append(node.counts.get(class, 0) | float / node.counted) %}
-        {% endfor %}
-        {% do rows.append([node.number] + row) %}
-        {% if tree.shared and node.children %}
-            {% do rows.append([node.number + tree.nodes | length] + row) %}
-        {% endif %}
-    {% endfor %}
-    select
-        sqlgain_outcome, sqlgain_node_id,
-        {%- for class in tree.classes if probabilities %}
-        p{{ loop.index0 }} as sqlgain_stop_{{ loop.index0 }},
-        {%- endfor %}
-        {{ sqlgain.from_text('label', tree.type) }} as sqlgain_stop_class,
-        confidence as sqlgain_stop_confidence
-    from ({{ sqlgain.constants(columns, rows) }}) as outcomes
-{% endmacro %}
-
-{# The rows of `relation` with `sqlgain_prediction`, `sqlgain_confidence`, `sqlgain_node_id` and,
-   if asked for, each class's probability in `sqlgain_pn`. #}
-{% macro scored_rows(relation, tree, probabilities) %}
-    {% set count = tree.nodes | length %}
-    {% set numbers = tree.nodes | map(attribute='number') | list %}
-    {% set shared_numbers, shares = [], [] %}
-    {% for number in numbers %}
-        {% do shared_numbers.append(number + count) %}
-    {% endfor %}
-    {% for class in tree.classes if probabilities or tree.shared %}
-        {% do shares.append('sqlgain_p' ~ loop.index0) %}
-    {% endfor %}
-    {% set greatest = sqlgain.dialect().greatest %}
-    select
-        *,
-        {%- if tree.shared %}
-        case when sqlgain_outcome < {{ count }} then sqlgain_stop_class
-            else {{ sqlgain.cast_to(sqlgain.likeliest_class(tree, shares), tree.type) }}
-        end as sqlgain_prediction,
-        case when sqlgain_outcome < {{ count }} then sqlgain_stop_confidence
-            else {{ sqlgain.greatest_of(shares) }}
-        end as sqlgain_confidence
-        {%- else %}
-        sqlgain_stop_class as sqlgain_prediction,
-        sqlgain_stop_confidence as sqlgain_confidence
-        {%- endif %}
-    from (
-        select
-            *
-            {%- for share in shares %},
-            {% if tree.shared -%}
-            case when sqlgain_outcome < {{ count }} then sqlgain_stop_{{ loop.index0 }}
-                else {{ sqlgain.dialect().least }}(1, {{ greatest }}(0, {{ sqlgain.shared_probability(tree, tree.classes[loop.index0]) }}))
-            end
-            {%- else %}sqlgain_stop_{{ loop.index0 }}{% endif %} as {{ share }}
-            {%- endfor %}
-        from (
-            {%- if sqlgain.dialect().scores_by_join and sqlgain.is_bushy(tree) %}
-            {{ sqlgain.stepped_rows(relation, tree) }}
-            {%- else %}
-            select *, {{ sqlgain.walk(tree, tree.nodes[0], numbers, shared_numbers) }} as sqlgain_stop
-            from {{ relation }} as source
-            {%- endif %}
-        ) as walked
-        join ({{ sqlgain.outcomes(tree, shares) }}) as outcomes on sqlgain_outcome = sqlgain_stop
-    ) as stopped
-{% endmacro %}
-
-{# The names of the columns that scoring adds. Classes that differ only in letter case are
-   numbered, because most engines would take their columns for one. #}
-{% macro prediction_names(classes, probabilities, prefix) %}
-    {% set names = [prefix ~ 'prediction', prefix ~ 'confidence', prefix ~ 'node_id'] %}
-    {% set folded = classes | map('lower') | list %}
-    {% for class in classes if probabilities %}
-        {% do names.append(prefix ~ 'probability_' ~ class.replace('\x00', '\\x00') ~ ('_' ~ loop.index if folded.count(class | lower) > 1 else '')) %}
-    {% endfor %}
-    {{ return(names) }}
-{% endmacro %}
-
-{# One row per row of `relation`: its columns, called `names`, and those that scoring adds.
-   Joins shuffle rows, so they are sorted back if they must stay `in_order`. #}
-{% macro predictions(relation, names, tree, probabilities, prefix, in_order=false) %}
-    {% if in_order %}
-        {% set relation = '(select *, row_number() over () as sqlgain_row from ' ~ relation ~ ' as source)' %}
-    {% endif %}
-    {% set working = ['sqlgain_prediction', 'sqlgain_confidence', 'sqlgain_node_id'] %}
-    select
-        {%- for name in names %}
-        {{ sqlgain.quoted(name) }},
-        {%- endfor %}
-        {%- for name in sqlgain.prediction_names(tree.classes, probabilities, prefix) %}
-        {{ working[loop.index0] if loop.index0 < 3 else 'sqlgain_p' ~ (loop.index0 - 3) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
-    from ({{ sqlgain.scored_rows(relation, tree, probabilities) }}) as scored
-    {{ 'order by sqlgain_row' if in_order else '' }}
 {% endmacro %}

@@ -35,9 +35,8 @@
     {% elif is_number and type == 'double' %}
         {{ return(sqlgain.number(value)) }}
     {% elif is_number and type == 'real' and sqlgain.engine_type('real') == sqlgain.engine_type('double') %}
-        {# The engine has only doubles, so the value is rounded to a real's 24 bits here. #}
-        {% set spread = value | float * (2 ** 29 + 1) %}
-        {{ return(sqlgain.number(spread - (spread - value | float))) }}
+        {# The engine has only doubles. #}
+        {{ return(sqlgain.number(sqlgain.nearest_real(value))) }}
     {% endif %}
     {{ return(sqlgain.from_text(sqlgain.text(value), type)) }}
 {% endmacro %}

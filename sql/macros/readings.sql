@@ -28,15 +28,40 @@
 {% endmacro %}
 
 {# The type to read `column` as, in place of the one that a tree was `grown` on; none if it cannot
-   be read the same way. #}
+   be read the same way. 0.1 is not the same number as a real and as a double, so if either side
+   is a real, both are compared as reals: this rounds the column, and `values_for` the tree. #}
 {% macro scoring_type(column, grown) %}
     {% set comparable = sqlgain.comparable(column.type) %}
-    {% if comparable == sqlgain.comparable(grown.type) %}
+    {% if comparable == 'number' and grown.type == 'real' %}
+        {{ return('real') }}
+    {% elif comparable == sqlgain.comparable(grown.type) %}
         {# An enum is already read as plain text, whatever its collation. #}
         {{ return(grown.type if comparable == 'text' and column.type != 'enum' else column.type) }}
     {% endif %}
     {% set stands_in = sqlgain.dialect().stand_ins.get(sqlgain.family(grown.stored_type), '') == sqlgain.family(column.type) %}
     {{ return(grown.type if stands_in or comparable == sqlgain.comparable(grown.stored_type) else none) }}
+{% endmacro %}
+
+{# The `type` in which to compare `column` with some `values` of a tree's `grown_type`, and the
+   `texts` that stand for them. Of several `labels` that round to one real, only the first matches. #}
+{% macro values_for(column, values, grown_type, labels=false) %}
+    {% set rounds = column.type == 'real' and grown_type != 'real' %}
+    {% set no_real = '1e300' %}
+    {% set texts, taken = {}, {} %}
+    {% for value in values if value not in texts %}
+        {% set text = sqlgain.nearest_real(value) if rounds else value %}
+        {% do texts.update({value: no_real if labels and text in taken else text}) %}
+        {% do taken.update({text: true}) %}
+    {% endfor %}
+    {{ return({'type': 'double' if rounds else grown_type, 'texts': texts}) }}
+{% endmacro %}
+
+{# One row, with the first cell of a text column that cannot be read as its `type`, if there is one. #}
+{% macro first_unreadable(relation, column) %}
+    {% set cell = sqlgain.quoted(column.name) %}
+    select min({{ cell }}) as cell
+    from {{ relation }} as source
+    where {{ sqlgain.dialect().unreadable.format(cell, sqlgain.engine_type(column.type)) }}
 {% endmacro %}
 
 {# One row: for each of `columns`, the number of rows in which it is missing. #}

@@ -67,11 +67,24 @@
     {{ return(pattern.format(expression) if pattern else sqlgain.as_double(expression)) }}
 {% endmacro %}
 
+{# The text of the real (a 32-bit float) nearest to a number, with all the digits of a double.
+   A real has 24 binary digits, and none below 2^-149. A number too large for one stays as it is. #}
+{% macro nearest_real(text) %}
+    {% set number = text | float %}
+    {% if not number | abs <= 3.4028235e38 %}
+        {{ return(text) }}
+    {% endif %}
+    {% set step = 2.0 ** ([number.hex().partition('p')[2] | int - 23, -149] | max) %}
+    {{ return(((number / step) | round * step) | string) }}
+{% endmacro %}
+
 {# A column as the type that it is read as. One that cannot be counted has no values. #}
 {% macro typed(column) %}
     {% set name = sqlgain.quoted(column.name) %}
     {% if column.type == 'other' %}
         {{ return(sqlgain.cast_to('null', 'text')) }}
+    {% elif column.type == 'real' and column.stored_type != 'real' %}
+        {% set name = sqlgain.dialect().as_real.format(sqlgain.as_double(name), sqlgain.engine_type('real'), sqlgain.engine_type('double')) %}
     {% elif column.type != column.stored_type or column.type == 'enum' %}
         {% set name = sqlgain.cast_to(name, column.type) %}
     {% endif %}

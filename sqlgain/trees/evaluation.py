@@ -13,7 +13,7 @@ from sqlgain.io.sources import Source
 from sqlgain.options import Options
 from sqlgain.prepare.dataset import choose_dataset, count_classes
 from sqlgain.trees.nodes import Model, Node
-from sqlgain.trees.scoring import matching_column, outline_for
+from sqlgain.trees.scoring import check_width, matching_column, outline_for
 
 
 @dataclass(frozen=True)
@@ -54,21 +54,26 @@ def evaluate(
     workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model, options: Options
 ) -> Evaluation:
     sql = workspace.sql
-    target = matching_column(
-        sql, source, Column(model.target, model.target_type, model.target_type)
-    )
+    grown = Column(model.target, model.target_type, model.target_type)
+    target = matching_column(workspace, source, grown)
     dataset = replace(choose_dataset(source, target.name, options), target=target)
-    values = model.classes
-    if model.target_edges is not None:
-        dataset = replace(dataset, target_edges=sql.literals(model.target_edges, model.target_type))
-        values = [str(number) for number in range(len(values))]
+    is_binned = model.target_edges is not None
+    values = model.classes if model.target_edges is None else model.target_edges
+    compared = sql.values_for(target, values, model.target_type, labels=not is_binned)
+    literals = sql.literals([compared["texts"][value] for value in values], compared["type"])
+    if is_binned:
+        dataset = replace(dataset, target_edges=literals)
+        literals = [str(number) for number in range(len(model.classes))]
     if len(count_classes(workspace, source, dataset, limits.CLASSES)) > limits.CLASSES:
         raise SqlgainError(
             f'Target "{target.name}" has more classes than the limit of {limits.CLASSES:,}. '
             f"Check the source, or keep some with {option('where')}."
         )
     tree = outline_for(workspace, source, nodes, model)
-    rows = workspace.run(sql.confusion(dataset, tree, values, options.base), "Scoring rows")
+    names = [source.column(name).name for name in tree["columns"]]
+    check_width(workspace, len(names), len(model.classes) if tree["shared"] else 0)
+    query = sql.confusion(dataset, names, tree, literals, options.base)
+    rows = workspace.run(query, "Scoring rows")
     cells = {}
     for number, actual, predicted, weight, _ in rows:
         label = canonical(actual, target.type) if number is None else model.classes[number]

@@ -10,7 +10,7 @@ from typing import Any
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.cells import clean_text
-from sqlgain.io.columns import Column
+from sqlgain.io.columns import Column, family
 from sqlgain.io.readings import AS_WRITTEN
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
@@ -18,6 +18,8 @@ from sqlgain.templates import Macros
 from sqlgain.trees.nodes import Model, Node
 
 _MOST_SORTED_ROWS = 100_000
+#: The most columns that the macros add while they score, besides one for each class.
+_WORKING_COLUMNS = 9
 
 
 def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
@@ -57,24 +59,52 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
     """The tree's outline on the columns of `source`."""
     sql = workspace.sql
     grown = tested_columns(nodes, model)
-    columns = {name: matching_column(sql, source, column) for name, column in grown.items()}
+    columns = {name: matching_column(workspace, source, column) for name, column in grown.items()}
     missing: Collection[str] = ()
     if model.shares_missing and columns:
         # Sharing a row out takes much SQL, so it is written only where rows need it.
         (counts,) = workspace.run(sql.any_missing(source.relation, columns.values()))
         missing = {name for name, count in zip(columns, counts, strict=True) if count}
-    return outline(sql, nodes, model, columns, missing)
+    return sql.scoring_outline(nodes, model, columns, missing)
 
 
-def matching_column(sql: Macros, source: Source, grown: Column) -> Column:
+def matching_column(workspace: Workspace, source: Source, grown: Column) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
     column = source.column(grown.name)
-    if type_ := sql.scoring_type(column, grown):
-        return replace(column, type=type_)
+    if type_ := workspace.sql.scoring_type(column, grown):
+        column = replace(column, type=type_)
+        _check_cells(workspace, source, column)
+        return column
     raise SqlgainError(
         f'{source.title} has {column.type} in column "{column.name}", but the tree was grown on '
         f"{grown.stored_type}. Cast the column in a query, or grow the tree again."
     )
+
+
+def _check_cells(workspace: Workspace, source: Source, column: Column) -> None:
+    """Refuse text that is to be read as another type but cannot be, before a cast meets it. The
+    cast would abort the caller's transaction on DuckDB, and give 0 on SQLite."""
+    sql = workspace.sql
+    is_parsed = family(column.stored_type) == "text" and column.type not in ("text", "enum")
+    if not (is_parsed and column.type != column.stored_type and sql.dialect()["unreadable"]):
+        return
+    ((cell,),) = workspace.run(sql.first_unreadable(source.relation, column))
+    if cell is not None:
+        wanted = "a number" if sql.is_number(column.type) else f"a {column.type}"
+        raise SqlgainError(
+            f'{source.title} has "{cell}" in column "{column.name}", where the tree needs '
+            f"{wanted}. Clean it in a query, or leave those rows out with {option('where')}."
+        )
+
+
+def check_width(workspace: Workspace, columns: int, classes: int) -> None:
+    """Refuse to score so many of the source's `columns` beside a column for each of `classes`."""
+    most = workspace.sql.dialect()["most_columns"]
+    if most and classes and columns + classes + _WORKING_COLUMNS > most:
+        raise SqlgainError(
+            f"The probabilities of {classes:,} classes do not fit beside {columns:,} columns, as "
+            f"this engine allows {most:,} in a query. Select fewer columns in a query."
+        )
 
 
 def predictions(
@@ -90,6 +120,8 @@ def predictions(
             f"Set {option('prefix')} to give the new columns other names."
         )
     tree = outline_for(workspace, source, nodes, model)
+    if options.probabilities or tree["shared"]:
+        check_width(workspace, len(names), len(model.classes))
     in_order = _keeps_order(workspace, source, options)
     query = sql.predictions(
         source.relation, names, tree, options.probabilities, options.prefix, in_order

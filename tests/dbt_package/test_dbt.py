@@ -147,6 +147,13 @@ def test_a_model_equals_python(built, original, name):
     assert_equals_python(built, original.con, name)
 
 
+@pytest.mark.parametrize("name", ["predict_as_reals", "predict_as_doubles"])
+def test_a_floats_width_changes_no_branch(built, name):
+    assert [
+        row["y"] == row["prediction"] for row in built.warehouse.run(f"select * from {name}")
+    ] == [True] * 200
+
+
 def test_views_follow_their_tables(built, original):
     """The rows cross the limit of exact counting, and gain a class, other weights and gaps."""
     changes = f"""

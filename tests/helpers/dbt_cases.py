@@ -41,6 +41,12 @@ ODD = r"""
     from range(300) as numbers (i)
 """
 
+#: Each value is a threshold. Some round up as reals, and some down.
+TENTHS = """
+    select cast(i % 20 / 10 as {}) as sqlgain_stop, 'k' || i % 20 as y
+    from range(200) as numbers (i)
+"""
+
 #: Each tree's source and target. Its rows are scored too.
 TREES = {
     **{f"{table}_{algorithm}": (table, target, {"algorithm": algorithm})
@@ -48,6 +54,8 @@ TREES = {
        for algorithm in ALGORITHMS},
     "adult_c45": ("adult", "class", {"algorithm": "c45", "max_depth": 5}),
     "adult_auto": ("adult", "class", {}),
+    "doubles_id3": ("doubles", "y", {"algorithm": "id3"}),
+    "reals_id3": ("reals", "y", {"algorithm": "id3"}),
     "flag_auto": ("shop", "flag", {}),
     "binned_auto": ("shop", "spend", {"target_bins": 3}),
     "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
@@ -96,6 +104,8 @@ def create_tables(con):
         "retyped": "select * replace (spend::text as spend) from shop",
         "widened": "select * replace (spend::decimal(9, 3) as spend) from shop",
         "scored": "select *, 1 as confidence from shop",
+        "doubles": TENTHS.format("float8"),
+        "reals": TENTHS.format("real"),
     }.items():
         con.execute(f"create table {name} as {query}")
     for name, (table, target, options) in TREES.items():
@@ -151,6 +161,8 @@ MODELS = {
     },
     "predict_view": model("view", "predict", "shop", tree="shop_c45", prefix="p ", where="id < 99"),
     "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
+    "predict_as_reals": model("table", "predict", "reals", tree="doubles_id3"),
+    "predict_as_doubles": model("table", "predict", "doubles", tree="reals_id3"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }
 

@@ -130,3 +130,17 @@ def test_new_columns_never_hide_the_sources(con):
     added = ("prediction", "confidence", "node_id", "probability_Yes_1", "probability_yes_2")
     scored = tree.predict("t", db=con, prefix="tree_", probabilities=True)
     assert scored.columns == ("confidence", "y", *(f"tree_{name}" for name in added))
+
+
+@pytest.mark.parametrize("options", [{}, {"into": "scored"}, None], ids=["rows", "into", "score"])
+@pytest.mark.parametrize("type_", ["text", "uuid"])
+def test_an_unreadable_cell_leaves_the_callers_transaction_alive(con, type_, options):
+    make(con, f"x {type_}, y text", [("1" * 32, "no"), ("2" * 32, "yes")] * 3)
+    declared = {"numeric": ["x"]} if type_ == "text" else {}
+    tree = sqlgain.grow("t", "y", db=con, algorithm="id3", **declared)
+    con.begin()
+    make(con, "x text, y text", [("1" * 32, "no"), (None, "no"), ("n/a", "no")], "new")
+    with pytest.raises(sqlgain.SqlgainError, match='has "n/a" in column "x"'):
+        (tree.evaluate if options is None else tree.predict)("new", db=con, **options or {})
+    con.commit()
+    assert con.execute("select count(*) from new").fetchall() == [(3,)]
