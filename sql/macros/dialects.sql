@@ -60,6 +60,7 @@
 {% macro duckdb_dialect() %}
     {% set seconds = "case when isfinite({0}) then epoch({0})"
         ~ " when {0} > 'epoch' then 'inf'::double when {0} < 'epoch' then '-inf'::double end" %}
+    {% set if_it_fits = 'case when abs(epoch({0})) < 9e12 then ' %}
     {% set in_days = 'to_days(cast(epoch_us({0}) // 86400000000 as integer)) + to_microseconds(epoch_us({0}) % 86400000000)' %}
     {{ return({
         'text_escapes': [["'", "''"], ['\x00', "' || chr(0) || '"]],
@@ -84,9 +85,9 @@
             'time': 'epoch({0})',
             'interval': '(epoch({0}) - year({0}) * 5.25e0 * 86400)',
         },
-        'read_as': {'enum': '{0} collate "C"', 'interval': 'coalesce(try(to_microseconds(epoch_us({0}))), {0})'},
+        'read_as': {'enum': '{0} collate "C"', 'interval': if_it_fits ~ 'to_microseconds(epoch_us({0})) else {0} end'},
         'as_text': {
-            'interval': 'cast(coalesce(try(' ~ in_days ~ '), {0}) as varchar)',
+            'interval': 'cast(' ~ if_it_fits ~ in_days ~ ' else {0} end as varchar)',
             'enum': '(cast({0} as varchar) collate "C")',
             'timestamptz': "(cast(timezone('UTC', {0}) as varchar) || if(isfinite({0}), '+00', ''))",
         },
