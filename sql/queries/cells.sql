@@ -1,9 +1,18 @@
 {# From a file's cells, which are text, to typed columns. DuckDB only. A field is a column under
-   its generated name, and a reading is the record of that name in `source/readings.py`. #}
+   its generated name, and a reading is the record of that name in `io/readings.py`. #}
 
 {# What stands for a missing number or date, in lower case. #}
 {% macro is_marker(text) -%}
     lower({{ text }}) in ('na', 'n/a', 'n.a.', '#n/a', '#na', '<na>', '?', 'null', 'nan', 'nat', '\n')
+{%- endmacro %}
+
+{# What a spreadsheet writes for a formula that failed. #}
+{% macro error_cells() %}
+    {{ return(['#DIV/0!', '#N/A', '#NAME?', '#NULL!', '#NUM!', '#REF!', '#VALUE!', '#SPILL!', '#CALC!', '#ERROR!']) }}
+{% endmacro %}
+
+{% macro is_error(text) -%}
+    (starts_with({{ text }}, '#') and list_contains({{ sqlgain.text_list(sqlgain.error_cells()) }}, {{ text }}))
 {%- endmacro %}
 
 {% macro looks_like(text, pattern) -%}
@@ -27,6 +36,7 @@
         'currency': '[$€£¥₹]',
         'unit': '[ \u202f]?[%$€£¥₹°/²³µA-Za-z]+',
         'spacer': "[ \u202f'’]",
+        'figure': '[^\\dA-Za-z#]*(\\d[\\d,]*(\\.\\d+)?|\\d[\\d.]*,\\d+|\\d+(:\\d\\d)+(\\.\\d+)?)\\D*',
         'clock': clock ~ '( ?[AaPp][Mm])?',
         'date': '\\d{4}-\\d\\d-\\d\\d',
         'timestamp': '\\d{4}-\\d\\d-\\d\\d([ T]' ~ clock ~ ')?',
@@ -55,6 +65,27 @@
         regexp_replace({{ text }}, {{ sqlgain.text('([\\d.,])' ~ patterns.unit ~ '$') }}, '\1'),
         {{ sqlgain.text(patterns.currency ~ '|' ~ patterns.spacer) }}, '', 'g'
     ), {{ "'−,.', '-.'" if decimal == ',' else "'−,', '-'" }})
+{%- endmacro %}
+
+{# The numeral of "40.1%" as a fraction. An exponent gives exactly 0.401, where a division may not. #}
+{% macro fraction(text, decimal) -%}
+    {%- set numeral = sqlgain.numeral(text, decimal) -%}
+    case
+        when not suffix({{ text }}, '%') then {{ numeral }}
+        when {{ text }} ilike '%e%' then (try_cast({{ numeral }} as double) / 100)::varchar
+        else {{ numeral }} || 'e-2'
+    end
+{%- endmacro %}
+
+{# `text`, or what `spellings` maps it to, which may be none. #}
+{% macro respelt(text, spellings) -%}
+    {%- set found = sqlgain.text_list(spellings) -%}
+    case
+        when {{ text }} in {{ found }} then ([
+            {%- for spelling in spellings.values() %}{{ sqlgain.constant(spelling, 'text') }}, {% endfor -%}
+        ]::varchar[])[list_position({{ found }}, {{ text }})]
+        else {{ text }}
+    end
 {%- endmacro %}
 
 {# How a date in each order may be written. Dots mean that the day is first, unless told otherwise. #}
@@ -102,7 +133,11 @@
     {% elif reading.form == 'time' %}
         {{ return(sqlgain.time_of_day(text)) }}
     {% elif reading.form == 'numeral' %}
-        {% set text = sqlgain.numeral(text, options.decimal) %}
+        {% set text = sqlgain.numeral(text, reading.decimal) %}
+    {% elif reading.form == 'percentage' %}
+        {% set text = sqlgain.fraction(text, reading.decimal) %}
+    {% elif reading.respelt %}
+        {% set text = sqlgain.respelt(text, reading.respelt) %}
     {% elif reading.form %}
         {% set text = sqlgain.written_moment(text, reading.form, options.dates) %}
     {% endif %}
@@ -110,12 +145,16 @@
 {% endmacro %}
 
 {# The rows of `relation`, with `is_empty` for those that have nothing in any of `checked`.
-   The fields in `early` are converted on the way, and flag the cells that are not plainly of their type. #}
-{% macro parsed_cells(relation, fields, checked, early, nulls) %}
+   The fields in `early` are converted on the way, and flag the cells that are not plainly of their type.
+   Of those, only the `passed` ones also stay as they were written. #}
+{% macro parsed_cells(relation, fields, checked, early, passed, nulls) %}
     select
         {%- for field in fields %}
+        {%- if field in early and field in passed %}
+        {{ field }},
+        {%- endif %}
         {%- if early.get(field) == 'text' %}
-        {{ sqlgain.cleaned(field, nulls) }} as {{ field }}_value, false as {{ field }}_misfit,
+        {{ sqlgain.cleaned(field, nulls) }} as {{ field }}_value, {{ sqlgain.is_error(field ~ '_value') }} as {{ field }}_misfit,
         {%- elif field in early %}
         {%- set cell = sqlgain.unless_null(field, nulls) %}
         {{ 'try_cast(' ~ cell ~ ' as ' ~ sqlgain.engine_type(early[field]) ~ ')' }} as {{ field }}_value,
@@ -130,7 +169,7 @@
             ) then false
             {%- endif %}
             when {{ sqlgain.looks_like(cell, sqlgain.cell_patterns()[early[field]]) }} then {{ field }}_value is null
-            else not {{ sqlgain.is_marker(cell) }}
+            else not {{ sqlgain.is_marker(cell) }} or {{ sqlgain.is_error(cell) }}
         end as {{ field }}_misfit,
         {%- else %}
         {{ field }},
@@ -148,9 +187,17 @@
     from {{ relation }} as source
 {% endmacro %}
 
-{# One row: the number of empty rows, then whether each of the `early` fields has a misfit. #}
+{# One row: the number of empty rows, then whether each of the `early` fields has a misfit. Text is
+   one too if it turns out to be mostly numbers. #}
 {% macro parse_summary(relation, early) -%}
-    select count(*) filter (is_empty){% for field in early %}, bool_or({{ field }}_misfit){% endfor %}
+    select
+        count(*) filter (is_empty)
+        {%- for field, type in early.items() %},
+        bool_or({{ field }}_misfit)
+        {%- if type == 'text' %}
+            or 2 * count(case when {{ field }}_value < ':' then try_cast({{ field }}_value as double) end) > count({{ field }}_value)
+        {%- endif %}
+        {%- endfor %}
     from {{ relation }}
 {%- endmacro %}
 
@@ -165,13 +212,21 @@
     group by place, cell
 {%- endmacro %}
 
-{# One row per (place in `fields`, shape, has a unit), with the columns of a `Shape`. #}
-{% macro cell_shapes(relation, fields, nulls, options) %}
+{# One row per (place in `fields`, clean text that is no error), with its number of cells. #}
+{% macro text_counts(relation, fields, nulls) -%}
+    select place, text, sum(cells)::bigint
+    from ({{ sqlgain.distinct_cells(relation, fields, nulls) }})
+    where text is not null and not {{ sqlgain.is_error('text') }}
+    group by place, text
+{%- endmacro %}
+
+{# One row per (place in `fields`, shape, has a unit), with the columns of a `Shape`. Its docstring
+   explains the shapes. `decimal` is the decimal mark, if it is known. #}
+{% macro cell_shapes(relation, fields, nulls, decimal, dates) %}
     {% set patterns = sqlgain.cell_patterns() %}
-    {% set any_number = sqlgain.number_pattern('.') ~ '|' ~ sqlgain.number_pattern(',') %}
     {% set any_date = [] %}
     {% for order in ['ymd', 'dmy', 'mdy'] %}
-        {% do any_date.append(sqlgain.date_pattern(order, options.dates)) %}
+        {% do any_date.append(sqlgain.date_pattern(order, dates)) %}
     {% endfor %}
     with cells as ({{ sqlgain.distinct_cells(relation, fields, nulls) }}),
     forms as (
@@ -179,11 +234,17 @@
             *,
             case
                 when text is null then 'missing'
+                when {{ sqlgain.is_error('text') }} then 'error'
                 when {{ sqlgain.is_marker('text') }} then 'marker'
                 when {{ sqlgain.looks_like('text', '(?i)[-+]?inf(inity)?') }} then 'infinite'
                 when not regexp_matches(text, '^([^A-Za-z]{0,4}|[A-Za-z]{3,9}\.? )\d') then 'word'
-                when {{ sqlgain.looks_like('text', sqlgain.number_pattern(options.decimal)) }} then 'numeral'
-                when {{ sqlgain.looks_like('text', any_number) }} then 'foreign'
+                when {{ sqlgain.looks_like('text', sqlgain.number_pattern(decimal)) }} then 'numeral'
+                when {{ sqlgain.looks_like('text', sqlgain.number_pattern('.')) }} then if(
+                    {{ sqlgain.looks_like('text', '[^$£,]*,\\d{3}[^,.]*') }} and {{ sqlgain.looks_like('text', sqlgain.number_pattern(',')) }},
+                    'either mark',
+                    if(regexp_matches(text, '[.,]'), 'point', 'spaced')
+                )
+                when {{ sqlgain.looks_like('text', sqlgain.number_pattern(',')) }} then 'comma'
                 {%- for type in ['date', 'timestamp', 'timestamptz'] %}
                 when {{ sqlgain.looks_like('text', patterns[type]) }} and try_cast(text as timestamp) is not null then '{{ type }}'
                 {%- endfor %}
@@ -199,21 +260,23 @@
             *,
             case
                 when form <> 'numeral' then null
-                when {{ sqlgain.looks_like('text', '-?\\d+' if options.decimal == ',' else '-?[\\d.]+') }} then text
-                else {{ sqlgain.numeral('text', options.decimal) }}
+                when {{ sqlgain.looks_like('text', '-?\\d+' if decimal == ',' else '-?[\\d.]+') }} then text
+                else {{ sqlgain.numeral('text', decimal) }}
             end as numeral,
             try_cast(numeral as double) as number,
-            case when numeral <> text or form = 'foreign' then nullif(
+            case when numeral <> text or form in ('point', 'comma', 'either mark', 'spaced') then nullif(
                 regexp_extract(text, {{ sqlgain.text('^.?(' ~ patterns.currency ~ ')') }}, 1)
                     || regexp_extract(text, {{ sqlgain.text(patterns.unit ~ '$') }}),
                 ''
             ) end as unit,
             case
+                when form = 'word' and regexp_matches(text, '\d')
+                    then if({{ sqlgain.looks_like('text', patterns.figure) }}, 'figure', 'tag')
                 when form <> 'numeral' then form
                 when number is null then 'word'
                 when regexp_matches(numeral, '^0\d') then 'code'
                 when {{ sqlgain.looks_like('numeral', '[-+]?\\d+') }} then if(try_cast(numeral as bigint) is null, 'code', 'digits')
-                {%- if not options.decimal %}
+                {%- if not decimal %}
                 when {{ sqlgain.looks_like('numeral', '[-+]?[1-9]\\d{0,2}\\.\\d{3}') }} then 'dotted'
                 {%- endif %}
                 else 'number'
@@ -231,7 +294,8 @@
         bool_and(number = floor(number) and (shape = 'digits' or abs(number) < 1e15)),
         max(abs(number)),
         bool_or(suffix(numeral, '0')),
-        list_distinct([min(unit), max(unit)])
+        list_distinct([min(unit), max(unit)]),
+        count(distinct case when shape in ('word', 'tag', 'figure', 'marker') or unit is not null then lower(text) end)
     from numerals
     group by place, shape, unit is null
 {% endmacro %}
@@ -252,13 +316,17 @@
             {{ sqlgain.cell_value('text', reading, options) }} as value{{ loop.index }}
             {%- endfor %}
         from ({{ sqlgain.distinct_cells(relation, [field], nulls) }})
-        where not {{ sqlgain.is_marker('text') }}
+        where not {{ sqlgain.is_marker('text') }} and not {{ sqlgain.is_error('text') }}
     )
 {% endmacro %}
 
-{# `parsed_cells` under the columns' own names. A field with no reading stays as it is. #}
-{% macro typed_cells(relation, names, readings, early, has_empty_rows, nulls, options) -%}
+{# `parsed_cells` under the columns' own names. A field with no reading stays as it is.
+   `copies` names a second column for some fields, which has their cells as written. #}
+{% macro typed_cells(relation, names, readings, early, copies, has_empty_rows, nulls, options) -%}
     (select
+        {%- for field, name in copies.items() %}
+        {{ sqlgain.unless_null(field, options.null) }} as {{ sqlgain.quoted(name) }},
+        {%- endfor %}
         {%- for field, name in names.items() %}
         {%- set reading = readings.get(field) %}
         {% if field in early -%}

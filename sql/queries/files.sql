@@ -74,6 +74,10 @@
     limit 1
 {% endmacro %}
 
+{% macro row_total(table) -%}
+    select count(*) from {{ table }}
+{%- endmacro %}
+
 {# The rows of `relations`, whose columns have the same names in any order. #}
 {% macro union_by_name(relations) -%}
     ({% for relation in relations -%}

@@ -2,79 +2,99 @@
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
+from sqlgain.engines.base import working_name
 from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import listed, option
+from sqlgain.io.columns import Grown, Notation
 from sqlgain.io.contents import Contents, distinct_names, report_renames
-from sqlgain.io.names import matching
-from sqlgain.io.readings import Reading, Shape, Trial, choose_reading
-from sqlgain.options import Options
+from sqlgain.io.inference import Inference, Shapes
+from sqlgain.io.readings import Reading
+from sqlgain.io.request import Request, matched
+from sqlgain.io.shapes import cell_count, examples, named
+from sqlgain.io.totals import without_totals
 from sqlgain.text import rows_text
 
 #: Columns whose type is plain from this many rows are converted as a large file is parsed.
 SAMPLE_ROWS = 5_000
-
-
-@dataclass(frozen=True)
-class Request:
-    """How the caller wants a file read. `expected` maps names to the types that they must have.
-    A `verbatim` file was written by a program, and its text is kept exactly."""
-
-    options: Options
-    expected: Mapping[str, str] = field(default_factory=dict)
-    verbatim: bool = False
-
-    @property
-    def nulls(self) -> list[str]:
-        return [clean_text(text) for text in self.options.null]
-
-    def wanted(self, names: Sequence[str]) -> dict[str, str]:
-        """What `choose_reading` is to make of those of `names` that are spoken for."""
-        asked = {
-            **dict.fromkeys(self.options.numeric, "number"),
-            **dict.fromkeys(self.options.nominal, "labels"),
-            **self.expected,
-        }
-        known = set(names)
-        found = {name if name in known else matching(name, known): t for name, t in asked.items()}
-        return {name: type_ for name, type_ in found.items() if name is not None}
+#: Naming more columns than this in every statement costs more than copying them once.
+_MOST_RENAMED = 100
 
 
 @dataclass(frozen=True)
 class Cells:
     """Rows whose columns are called `field_names(len(header))`. The `textual` ones are yet to be
     typed. `keep(select)` stores the query that `select` makes of the rows' relation, and gives
-    that table and the number of empty lines left out of it. `sample` is set for a large file."""
+    that table and the number of empty lines left out of it. Rows that `are_lines` may be empty or
+    hold totals. `sample` is set for a large file, and `delimiter` for a CSV file."""
 
     header: Sequence[str]
     textual: Sequence[str]
     keep: Callable[[Callable[[str], str]], tuple[str, int]]
-    drops_empty_rows: bool
+    are_lines: bool
     sample: str | None = None
+    delimiter: str | None = None
 
 
 def field_names(count: int) -> list[str]:
     return [f"field{place}" for place in range(count)]
 
 
-def clean_text(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip()
-
-
 def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents:
-    sql, nulls = workspace.sql, request.nulls
-    fields = field_names(len(cells.header))
-    names = dict(zip(fields, distinct_names(cells.header), strict=True))
-    by_name = request.wanted(list(names.values()))
-    wanted = {field: by_name.get(names[field]) for field in cells.textual}
+    names = dict(zip(field_names(len(cells.header)), distinct_names(cells.header), strict=True))
+    asked = request.wanted(list(names.values()))
+    wanted = {field: asked.get(names[field]) for field in cells.textual}
+    passed = {field for field in wanted if request.passes_through and not wanted[field]}
+    table, early, has_empty_rows = _parse(workspace, cells, wanted, passed, request)
+    inference = Inference(workspace, table, request)
+    shapes = inference.shapes([field for field in wanted if field not in early])
+    readings = inference.readings(shapes, wanted)
+    for field, name in zip(list(names), cells.header, strict=True):
+        if not name and field in shapes and all(s.name == "missing" for s in shapes[field]):
+            del names[field], readings[field], shapes[field]
+    if not request.verbatim:
+        is_regional = cells.delimiter not in (None, ",")
+        has_points = "double" in early.values()
+        readings.update(inference.marked_readings(shapes, wanted, has_points, is_regional))
+        readings.update(_as_the_run_needs(inference, names, shapes, readings, wanted))
+        _report(workspace, names, shapes, readings, request)
+    copies = {field: working_name() for field in names if field in passed}
+    relation = workspace.sql.typed_cells(
+        table, names, readings, early, copies, has_empty_rows, request.nulls, request.options
+    )
+    converts = any(r.type != "text" or r.cleans or r.respelt for r in readings.values())
+    return Contents(
+        relation,
+        computed=converts or len(names) > _MOST_RENAMED,
+        problems={names[f]: reading.problem for f, reading in readings.items() if reading.problem},
+        renamed=report_renames(workspace, cells.header),
+        notations={
+            names[field]: Notation(reading.unit, "merged" if _merges(reading) else None)
+            for field, reading in readings.items()
+        },
+        origins=_origins(workspace, relation, names, copies, cells),
+    )
+
+
+def _parse(
+    workspace: Workspace,
+    cells: Cells,
+    wanted: Mapping[str, str | None],
+    passed: Collection[str],
+    request: Request,
+) -> tuple[str, dict[str, str], bool]:
+    """The parsed rows, the types of the fields converted on the way, and whether a row is empty."""
+    sql, fields = workspace.sql, field_names(len(cells.header))
     early = _plain_types(workspace, cells.sample, wanted, request) if cells.sample else {}
-    checked = fields if cells.drops_empty_rows else []
+    checked = fields if cells.are_lines else []
+    parsed = partial(
+        sql.parsed_cells, fields=fields, checked=checked, passed=passed, nulls=request.nulls
+    )
     while True:
-        select = partial(sql.parsed_cells, fields=fields, checked=checked, early=early, nulls=nulls)
-        table, empty_lines = cells.keep(select)
+        table, empty_lines = cells.keep(partial(parsed, early=early))
         ((empty_rows, *misfits),) = workspace.run(sql.parse_summary(table, early))
         if not any(misfits):
             break
@@ -82,18 +102,11 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
         early = {f: early[f] for f, misfit in zip(early, misfits, strict=True) if not misfit}
     if empty_rows + empty_lines:
         workspace.notice(f"Skipped {rows_text(empty_rows + empty_lines)} with no values.")
-    late = {field: type_ for field, type_ in wanted.items() if field not in early}
-    shapes = _shapes(workspace, table, list(late), request)
-    readings = _readings(workspace, table, shapes, late, request)
-    for field_, name in zip(fields, cells.header, strict=True):
-        if not name and field_ in late and all(s.name == "missing" for s in shapes[field_]):
-            del names[field_], readings[field_]
-    return Contents(
-        sql.typed_cells(table, names, readings, early, empty_rows, nulls, request.options),
-        computed=any(reading.type != "text" or reading.cleans for reading in readings.values()),
-        problems={names[f]: reading.problem for f, reading in readings.items() if reading.problem},
-        renamed=report_renames(workspace, cells.header),
-    )
+    if cells.are_lines and not request.verbatim:
+        columns = [f"{field}_value" if field in early else field for field in fields]
+        decimal = request.options.decimal or ("," if cells.delimiter == ";" else ".")
+        table = without_totals(workspace, table, columns, decimal)
+    return table, early, bool(empty_rows)
 
 
 def _plain_types(
@@ -101,45 +114,93 @@ def _plain_types(
 ) -> dict[str, str]:
     """The types that the first rows suggest. Every cell is still checked against them."""
     rows = workspace.sql.subquery(workspace.sql.select_all(sample, SAMPLE_ROWS))
-    shapes = _shapes(workspace, rows, list(wanted), request)
-    readings = _readings(workspace, rows, shapes, wanted, request)
-    # Padded numbers and dates would fail the check, and have the file parsed again.
-    padded = {f for f in shapes if any(s.needs_cleaning and s.name != "missing" for s in shapes[f])}
+    inference = Inference(workspace, rows, request)
+    shapes = inference.shapes(list(wanted))
+    # Padded numbers and dates, like errors, would fail the check and have the file parsed again.
+    unfit = {
+        field
+        for field, found in shapes.items()
+        if any(s.name == "error" or (s.needs_cleaning and s.name != "missing") for s in found)
+    }
     return {
         field: reading.type
-        for field, reading in readings.items()
-        if reading.is_final and (reading.type == "text" or field not in padded)
+        for field, reading in inference.readings(shapes, wanted).items()
+        if reading.is_final and (reading.type == "text" or field not in unfit)
     }
 
 
-def _shapes(
-    workspace: Workspace, relation: str, fields: Sequence[str], request: Request
-) -> dict[str, list[Shape]]:
-    shapes: dict[str, list[Shape]] = {field: [] for field in fields}
-    if fields:
-        query = workspace.sql.cell_shapes(relation, fields, request.nulls, request.options)
-        for place, *shape in workspace.run(query, "Finding column types"):
-            shapes[fields[place]].append(Shape(*shape))
-    return {field: sorted(found, key=lambda shape: shape.name) for field, found in shapes.items()}
+def _as_the_run_needs(
+    inference: Inference,
+    names: Mapping[str, str],
+    shapes: Shapes,
+    readings: Mapping[str, Reading],
+    wanted: Mapping[str, str | None],
+) -> dict[str, Reading]:
+    """New readings for text with odd spellings, and for what a tree reads in its own way."""
+    request, field_of = inference.request, {name: field for field, name in names.items()}
+    grown = {field_of[name]: it for name, it in matched(request.grown, list(field_of)).items()}
+    target = next(iter(matched({request.target or "": None}, list(field_of))), "")
+    texts = {
+        field: shapes[field]
+        for field, reading in readings.items()
+        if reading.type == "text" and not (reading.form or reading.problem)
+    }
+    kept = {field: Grown(case="kept") for field in texts if wanted[field] == "labels"}
+    spellings = inference.spellings(texts, {**kept, **grown}, field_of.get(target))
+    changed = {field: replace(readings[field], respelt=found) for field, found in spellings.items()}
+    for field, reading in readings.items():
+        # A tree of format 1 was grown on 40.1 for "40.1%".
+        if reading.form == "percentage" and field in grown and grown[field].unit is None:
+            changed[field] = replace(reading, form="numeral")
+    return changed
 
 
-def _readings(
+def _merges(reading: Reading) -> dict[str, str]:
+    return {odd: usual for odd, usual in reading.respelt.items() if usual is not None}
+
+
+def _report(
+    workspace: Workspace,
+    names: Mapping[str, str],
+    shapes: Shapes,
+    readings: Mapping[str, Reading],
+    request: Request,
+) -> None:
+    """Give notice of what was done to the columns that the run uses."""
+    used = request.used(list(names.values()))
+    read = {names[f]: r for f, r in readings.items() if names[f] in used and not r.problem}
+    errors = {names[f]: named(shapes[f], ("error",)) for f in readings if names[f] in read}
+    if found := [shape for column in errors.values() for shape in column]:
+        workspace.notice(
+            f'Read error cells such as "{examples(found)[0]}" as missing: {cell_count(found):,} in '
+            f"{listed(name for name in errors if errors[name])}."
+        )
+    if merged := {name: _merges(reading) for name, reading in read.items() if _merges(reading)}:
+        odd, usual = min(next(iter(merged.values())).items())
+        advice = "" if request.expected else f" To keep them apart, use {option('nominal')}."
+        workspace.notice(
+            f"Merged spellings that differ only in case in {listed(merged)}, "
+            f'such as "{odd}" with "{usual}".{advice}'
+        )
+    if doubts := {name: reading.doubt for name, reading in read.items() if reading.doubt}:
+        workspace.notice(
+            f"Read {listed(doubts)} as text, not as numbers or dates, because of cells such as "
+            f'"{next(iter(doubts.values()))}". If that is right, {option("nominal")} says so.'
+        )
+
+
+def _origins(
     workspace: Workspace,
     relation: str,
-    shapes: Mapping[str, Sequence[Shape]],
-    wanted: Mapping[str, str | None],
-    request: Request,
-) -> dict[str, Reading]:
-    options = request.options
-
-    def test(field: str, readings: Sequence[Reading]) -> tuple[str | None, list[Trial]]:
-        query = workspace.sql.reading_trials(relation, field, readings, request.nulls, options)
-        ((ambiguous, *results),) = workspace.run(query)
-        return ambiguous, list(map(Trial, readings, results[::2], results[1::2]))
-
-    if request.verbatim:
-        return {field: Reading(type_ or "text") for field, type_ in wanted.items()}
-    return {
-        field: choose_reading(shapes[field], type_, partial(test, field), options)
-        for field, type_ in wanted.items()
-    }
+    names: Mapping[str, str],
+    copies: Mapping[str, str],
+    cells: Cells,
+) -> dict[str, str]:
+    """A column that is passed through keeps its type only if that changes none of its cells."""
+    if not copies:
+        return {}
+    by_name = {names[field]: copy for field, copy in copies.items()}
+    query = workspace.sql.prints_as_written(relation, by_name, cells.delimiter is not None)
+    (alike,) = workspace.run(query)
+    changed = {name: by_name[name] for name, same in zip(by_name, alike, strict=True) if not same}
+    return {name: changed.get(name, name) for name in names.values()}

@@ -27,6 +27,25 @@ class Attribute(Column):
     declared: bool
 
 
+@dataclass(frozen=True)
+class Notation:
+    """How a column's values were written, which a tree remembers so that it reads new rows alike.
+    `unit` is "" for bare numbers. `case` is "merged" if spellings that differ only in case were
+    taken as one, and "kept" if the user asked to keep them apart."""
+
+    unit: str | None = ""
+    case: str | None = None
+
+
+@dataclass(frozen=True)
+class Grown(Notation):
+    """A column as a tree knows it: the `labels` that it tests for, or the usual size of its
+    `threshold`s. A tree of format 1 does not know the `unit`."""
+
+    labels: tuple[str, ...] = ()
+    threshold: float | None = None
+
+
 def family(type_: str) -> str | None:
     return cast("str | None", macros().family(type_))
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import listed
+from sqlgain.io.columns import Notation
 
 
 @dataclass(frozen=True)
@@ -14,7 +15,8 @@ class Contents:
     """A `computed` relation costs work each time that it is read. `problems` say why a column,
     left as text, must not be used. `categorical` columns hold labels, whatever their type.
     `renamed` maps a name to the one that its column had to take, and `hint` follows the message
-    that there is no such column."""
+    that there is no such column. `origins` is set if `relation` has more columns than are to be
+    shown: it maps each name to the column to show under it, once `where` has been applied."""
 
     relation: str
     computed: bool = False
@@ -22,6 +24,8 @@ class Contents:
     categorical: frozenset[str] = frozenset()
     renamed: Mapping[str, str] = field(default_factory=dict)
     hint: str = ""
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+    origins: Mapping[str, str] = field(default_factory=dict)
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from glob import escape
@@ -20,8 +20,11 @@ from typing import TextIO
 from sqlgain.engines.base import working_name
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
-from sqlgain.io.cells import Cells, Request, clean_text, field_names
+from sqlgain.io.cells import Cells, field_names
 from sqlgain.io.contents import distinct_names
+from sqlgain.io.headers import TITLE_LINES, find_header, report_title
+from sqlgain.io.quotes import line_count, swallowed_lines
+from sqlgain.io.request import Request, clean_text
 
 HEADER_HINT = f"If the header is not the first row, set {option('skip')}."
 #: A file of this many bytes is worth sampling, and worth reading where it lies.
@@ -42,6 +45,7 @@ class Part:
     skipped: int
     delimiter: str
     header: tuple[str, ...]
+    is_sheet: bool = False
 
 
 @contextmanager
@@ -72,15 +76,18 @@ def prepare(workspace: Workspace, name: str, copy: Path, request: Request) -> Pa
     loses rows after a stray quote in skipped lines, so it gets a `copy` unless none is needed."""
     options = request.options
     delimiter = _given_delimiter(options.delimiter)
+    title = 0 if options.skip is not None else _title_lines(name, delimiter, request)
     with open_text(name, options.encoding, "" if request.verbatim else None) as text:
-        for skipped, line in islice(enumerate(text), options.skip, None):  # noqa: B007
+        for skipped, line in islice(enumerate(text), options.skip, None):
             line = line.removeprefix("\ufeff")
             if "\0" in line:
                 raise wrong_encoding(name, options.encoding)
             if declared := re.fullmatch(r'"?sep=(.)"?\s*', line):
                 delimiter = delimiter or declared[1]
             elif line.strip().strip(_DELIMITERS + '" '):
-                break
+                if skipped >= title:
+                    break
+                report_title(workspace, title)
         else:
             rest = f" below line {options.skip}" if options.skip else ""
             raise SqlgainError(f'File "{name}" is empty{rest}. It needs a header, and rows.')
@@ -92,6 +99,24 @@ def prepare(workspace: Workspace, name: str, copy: Path, request: Request) -> Pa
                 shutil.copyfileobj(text, written, _BLOCK)
     delimiter = delimiter or _delimiter(workspace, path)
     return Part(name, path, skipped, delimiter, _header(name, path, delimiter))
+
+
+def _title_lines(name: str, delimiter: str | None, request: Request) -> int:
+    """The number of lines above a header that has one of the names that the request needs."""
+    with open_text(name, request.options.encoding) as text:
+        lines = [line.removeprefix("\ufeff") for line in islice(text, TITLE_LINES)]
+    headers = []
+    for candidate in delimiter or _DELIMITERS:
+        reader = csv.reader(lines, delimiter=candidate, skipinitialspace=candidate != " ")
+        rows, starts = [], [0]
+        # The full read reports what is wrong with a line, or takes a longer field than `csv` does.
+        with suppress(csv.Error):
+            for row in reader:
+                rows.append(row)
+                starts.append(reader.line_num)
+        if (place := find_header(rows, request.names)) is not None:
+            headers.append((-len(rows[place]), starts[place]))
+    return min(headers)[1] if headers else 0
 
 
 def _given_delimiter(given: str | None) -> str | None:
@@ -163,10 +188,29 @@ def delimited_cells(workspace: Workspace, parts: Sequence[Part], request: Reques
                 stack.callback(workspace.engine.drop_working, name)
             rows = sql.union_by_name(list(map(reader, groups, rejects)))
             table = workspace.keep(select(rows), f"Reading {first.name}")
-            return table, sum(map(partial(_check_lines, workspace, request), groups, rejects))
+            empty_lines = sum(map(partial(_check_lines, workspace, request), groups, rejects))
+        if not (first.is_sheet or request.verbatim):
+            ((kept,),) = workspace.run(sql.row_total(table))
+            _check_quotes(parts, kept + empty_lines)
+        return table, empty_lines
 
     sample = reader(groups[0]) if is_long([part.path for part in parts], len(fields)) else None
-    return Cells(first.header, fields, keep, True, sample)
+    delimiter = None if first.is_sheet else first.delimiter
+    return Cells(first.header, fields, keep, True, sample, delimiter)
+
+
+def _check_quotes(parts: Sequence[Part], rows: int) -> None:
+    """Two stray quotes make one valid field of all the lines between them."""
+    if sum(line_count(part.path) - 1 for part in parts) == rows:
+        return
+    for part in parts:
+        if span := swallowed_lines(part.path, part.delimiter, len(part.header)):
+            first, last = (line + part.skipped for line in span)
+            raise SqlgainError(
+                f'Line {first:,} of "{part.name}" has a quote that is not closed until line '
+                f"{last:,}, so the rows between would be one cell. Remove both quotes, or write "
+                'a cell that is only a quote as """".'
+            )
 
 
 def is_long(paths: Sequence[str], columns: int) -> bool:

@@ -16,9 +16,10 @@ import duckdb
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, closest, option
-from sqlgain.io.cells import Cells, Request, clean_text, field_names, type_cells
+from sqlgain.io.cells import Cells, field_names, type_cells
 from sqlgain.io.contents import Contents
 from sqlgain.io.delimited import HEADER_HINT, delimited_cells, is_long, open_text, prepare
+from sqlgain.io.request import Request, clean_text
 from sqlgain.io.sheets import prepare_sheet
 from sqlgain.options import FILE_OPTIONS, Options
 
@@ -82,7 +83,7 @@ def read_files(workspace: Workspace, pattern: str, request: Request) -> Contents
         parts = [
             prepare(workspace, name, copy, request)
             if format_ == _CSV
-            else prepare_sheet(workspace, name, copy, request.options)
+            else prepare_sheet(workspace, name, copy, request)
             for name, copy in copies.items()
         ]
         contents = type_cells(workspace, delimited_cells(workspace, parts, request), request)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import datetime
 from dataclasses import replace
 from importlib.util import find_spec
+from numbers import Real
 from typing import Any
 
 from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import option
-from sqlgain.io.cells import Request
 from sqlgain.io.contents import Contents, distinct_names, report_renames
 from sqlgain.io.readings import AS_WRITTEN
+from sqlgain.io.request import Request
 
+_MOMENTS = (datetime.date, datetime.time, datetime.timedelta)
 _KINDS = {
     ("pandas", "DataFrame"): "pandas",
     ("polars", "DataFrame"): "polars",
@@ -75,7 +78,7 @@ def _read_pandas(
         columns[name], word = _scannable(column.reset_index(drop=True))
         if word is not None and wanted.get(name) not in ("labels", "text", AS_WRITTEN):
             problems[name] = (
-                f'mixes text, such as "{word}", with values of other types. Give it one type, '
+                f'mixes values such as "{word}" with values of other types. Give it one type, '
                 f"or name it in {option('nominal')} or {option('exclude')}."
             )
     relation = engine.register(pandas.DataFrame(columns, copy=False))
@@ -89,7 +92,7 @@ def _holds_objects(column: Any) -> bool:
 
 
 def _scannable(column: Any) -> tuple[Any, str | None]:
-    """The column in a type that DuckDB reads exactly, and a word in it if it mixes types."""
+    """The column in a type that DuckDB reads exactly, and an odd value if it mixes types."""
     import pandas
 
     if isinstance(column.dtype, pandas.CategoricalDtype):
@@ -114,5 +117,8 @@ def _scannable(column: Any) -> tuple[Any, str | None]:
         return column.astype(object).map(str, na_action="ignore"), None
     if held.startswith("mixed"):
         word = next((value for value in column if isinstance(value, str)), None)
+        if word is None and any(isinstance(value, Real) for value in column.dropna()):
+            moments = (value for value in column.dropna() if isinstance(value, _MOMENTS))
+            word = next(map(str, moments), None)
         return column if word is None else column.map(str, na_action="ignore"), word
     return column, None

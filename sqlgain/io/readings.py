@@ -2,54 +2,50 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from sqlgain.errors import listed, option
 from sqlgain.io.columns import family
+from sqlgain.io.shapes import (
+    FEW_NUMBERS,
+    ISO_DATES,
+    NUMBERS,
+    UNMARKED,
+    WORDS,
+    WRITTEN_DATES,
+    Shape,
+    are_strays,
+    cell_count,
+    distinct_count,
+    examples,
+    mixture,
+    named,
+)
 from sqlgain.options import DATE_ORDERS, Options
 
 #: In place of a type: text that is not cleaned, for a tree whose own values are not clean.
 AS_WRITTEN = "as written"
-_NUMBERS = ("digits", "dotted", "number", "infinite")
-_ISO_DATES = ("date", "timestamp", "timestamptz")
-_WRITTEN_DATES = ("written date", "written timestamp")
-#: Up to this many amounts in one unit, such as "36 months" and "60 months", are labels.
-_FEW_AMOUNTS = 10
-#: Words are strays among numbers or dates if they fill no more than this share of the cells,
-_STRAY_SHARE = 0.1
-#: or if there are this many distinct numbers for each of them. 2, 3, 4 and "5more" are labels.
-_NUMBERS_PER_STRAY = 5
-#: More distinct words than this make a column text, whatever else it holds.
-_MOST_STRAYS = 2_000
-
-
-@dataclass(frozen=True)
-class Shape:
-    """A column's cells of one shape: a row of the `cell_shapes` macro."""
-
-    name: str
-    cells: int
-    distinct: int
-    examples: list[str]
-    needs_cleaning: bool
-    is_plain: bool | None
-    is_whole: bool | None
-    largest: float | None
-    ends_in_zero: bool | None
-    units: list[str]
+#: More distinct words than this are names or codes: never strays, nor spellings of one another.
+MOST_WORDS = 2_000
 
 
 @dataclass(frozen=True)
 class Reading:
     """`form` names a branch of the `cell_value` macro; without one, a cast does. A column with a
-    `problem` stays text. A reading `is_final` if more plain cells of its type cannot change it."""
+    `problem` stays text, as does one with a `doubt`, which is only worth a notice. A reading
+    `is_final` if more plain cells of its type cannot change it. `respelt` maps text to the text
+    that it stands for, or to None if it is missing."""
 
     type: str = "text"
     form: str | None = None
     cleans: bool = False
     problem: str | None = None
+    doubt: str | None = None
     is_final: bool = False
+    decimal: str | None = None
+    unit: str = ""
+    respelt: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,20 +65,34 @@ def choose_reading(
     shapes: Sequence[Shape], wanted: str | None, test: Tester, options: Options
 ) -> Reading:
     """`wanted` is the type that the column must have, "number", "labels", AS_WRITTEN or None."""
-    known = [shape for shape in shapes if shape.name not in ("missing", "marker")]
+    known = [shape for shape in shapes if shape.name not in ("missing", "marker", "error")]
     if wanted == AS_WRITTEN:
         return Reading(form=AS_WRITTEN)
-    words = [shape for shape in known if shape.name == "word"]
-    reading: Reading | None
-    if wanted in (None, "labels", "text") and _distinct(words) > _MOST_STRAYS:
-        reading = Reading(is_final=True)
+    has_many_words = distinct_count(named(known, WORDS)) > MOST_WORDS
+    if wanted is None and has_many_words:
+        reading = _mixed(known)
     elif wanted is None:
-        reading = _numbers(known, False, options) or _moments(known, False, test, options)
+        reading = (
+            _numbers(known, False, options)
+            or _moments(known, False, test, options)
+            or _mixed(known)
+        )
     elif wanted == "labels":
         reading = _labels(known)
     else:
         reading = _as_wanted(known, wanted, test, options)
-    return replace(reading or Reading(), cleans=any(shape.needs_cleaning for shape in shapes))
+    reading = reading or Reading(is_final=has_many_words and not named(shapes, ("error",)))
+    return replace(reading, cleans=any(shape.needs_cleaning for shape in shapes))
+
+
+def _mixed(shapes: Sequence[Shape]) -> Reading | None:
+    """A column that is mostly numbers or dates never becomes text in silence."""
+    found = mixture(shapes)
+    if found is None:
+        return None
+    if found.may_be_codes:
+        return Reading(doubt=found.examples[0])
+    return _strays(found.kind, found.examples, False)
 
 
 def _labels(shapes: Sequence[Shape]) -> Reading | None:
@@ -117,21 +127,25 @@ def _as_wanted(
 
 
 def _numbers(shapes: Sequence[Shape], forced: bool, options: Options) -> Reading | None:
-    names = (*_NUMBERS, "foreign", "code") if forced else (*_NUMBERS, "foreign")
-    numbers = [shape for shape in shapes if shape.name in names]
-    if not _units_count(numbers, forced):
-        numbers = [shape for shape in numbers if not shape.units]
+    numbers = named(shapes, (*NUMBERS, "code") if forced else NUMBERS)
+    unit = _unit(numbers, forced)
+    # Among percentages, a bare 40 could be 40% or 4,000%.
+    numbers = [
+        shape
+        for shape in numbers
+        if (unit if shape.units else unit != "%" or (shape.largest or 0) <= 1)
+    ]
     words = [shape for shape in shapes if shape not in numbers]
     if not forced and (
         all(shape.name == "infinite" for shape in numbers)
         or any(shape.name == "code" and not shape.units for shape in words)
-        or not _are_strays(words, numbers)
+        or not are_strays(words, numbers)
     ):
         return None
-    if foreign := [shape for shape in numbers if shape.name == "foreign"]:
-        return _unclear_mark(foreign[0].examples[0], forced)
+    if unmarked := named(numbers, UNMARKED):
+        return _unclear_mark(unmarked[0].examples[0], forced)
     if words:
-        return _strays("numbers", _examples(words), forced)
+        return _strays("percentages" if unit == "%" else "numbers", examples(words), forced)
     dotted = next((shape for shape in numbers if shape.name == "dotted"), None)
     dots_may_group = dotted is not None and all(shape.name != "number" for shape in numbers)
     if dotted and dots_may_group:
@@ -143,30 +157,23 @@ def _numbers(shapes: Sequence[Shape], forced: bool, options: Options) -> Reading
     has_codes = any(shape.name == "code" for shape in numbers)
     type_ = "bigint" if _whole(numbers) else "double"
     is_final = is_plain and not (dots_may_group or has_codes or options.decimal == ",")
-    return Reading(type_, None if is_plain else "numeral", is_final=is_final)
+    if unit == "%":
+        return Reading("double", "percentage", decimal=options.decimal, unit=unit)
+    form = None if is_plain else "numeral"
+    return Reading(type_, form, is_final=is_final, decimal=options.decimal, unit=unit)
 
 
 def _whole(numbers: Sequence[Shape]) -> bool:
     return all(shape.is_whole for shape in numbers)
 
 
-def _units_count(numbers: Sequence[Shape], forced: bool) -> bool:
-    """Whether cells such as "$12" or "3 kg" are numbers: most have a unit, and it is the same."""
+def _unit(numbers: Sequence[Shape], forced: bool) -> str:
+    """The unit of cells such as "$12" or "3 kg", if they are numbers: most have the same one."""
     amounts = [shape for shape in numbers if shape.units]
-    return (
-        len({unit.strip() for shape in amounts for unit in shape.units}) == 1
-        and 2 * _cells(amounts) > _cells(numbers)
-        and (forced or _distinct(amounts) > _FEW_AMOUNTS)
-    )
-
-
-def _are_strays(words: Sequence[Shape], values: Sequence[Shape]) -> bool:
-    has_fractions = any(shape.is_whole is False for shape in values)
-    return (
-        _cells(words) <= _STRAY_SHARE * _cells([*words, *values])
-        or _distinct(values) >= _NUMBERS_PER_STRAY * _distinct(words)
-        or (has_fractions and _cells(words) < _cells(values) and _distinct(words) <= 3)
-    )
+    units = {unit.strip() for shape in amounts for unit in shape.units}
+    are_numbers = forced or units == {"%"} or distinct_count(amounts) > FEW_NUMBERS
+    is_usual = len(units) == 1 and 2 * cell_count(amounts) > cell_count(numbers)
+    return units.pop() if are_numbers and is_usual else ""
 
 
 def _moments(
@@ -175,21 +182,23 @@ def _moments(
     names = {shape.name for shape in shapes}
     if names == {"time"} and not forced:
         return Reading("time", "time")
-    dates = [shape for shape in shapes if shape.name in (*_ISO_DATES, *_WRITTEN_DATES)]
+    dates = [shape for shape in shapes if shape.name in (*ISO_DATES, *WRITTEN_DATES)]
     words = [shape for shape in shapes if shape not in dates]
-    if not forced and not (dates and _are_strays(words, dates)):
+    if not forced and not (dates and are_strays(words, dates)):
         return None
-    if names.isdisjoint(_WRITTEN_DATES):
+    if names.isdisjoint(WRITTEN_DATES):
         if words:
-            return _strays("dates", _examples(words), forced)
-        return Reading(max(names, key=_ISO_DATES.index), is_final="timestamptz" not in names)
+            return _strays("dates", examples(words), forced)
+        return Reading(max(names, key=ISO_DATES.index), is_final="timestamptz" not in names)
     type_ = "timestamp" if any("timestamp" in name for name in names) else "date"
     ambiguous, trials = test([Reading(type_, order) for order in DATE_ORDERS])
     fitting = {trial.reading.form: trial.reading for trial in trials if not trial.misfits}
     if not fitting:
         best = min(trials, key=lambda trial: trial.misfits)
-        is_mostly_dates = forced or 2 * best.misfits <= _cells(shapes)
-        return _strays("dates", best.examples, forced) if is_mostly_dates else None
+        is_mostly_dates = forced or 2 * best.misfits <= cell_count(shapes)
+        if is_mostly_dates:
+            return _strays("dates", best.examples, forced)
+        return Reading(doubt=best.examples[0]) if best.misfits < cell_count(shapes) else Reading()
     if len(fitting) > 1 and ambiguous and options.dates not in fitting:
         return Reading(
             problem=f'holds dates such as "{ambiguous}" that can be read in more than one order. '
@@ -198,10 +207,10 @@ def _moments(
     return fitting.get(options.dates) or next(iter(fitting.values()))
 
 
-def _strays(values: str, examples: Sequence[str], forced: bool) -> Reading:
+def _strays(values: str, strays: Sequence[str], forced: bool) -> Reading:
     holds = "must hold" if forced else "holds"
     return Reading(
-        problem=f"{holds} {values}, but also has {listed(examples)}. Mend such cells, or name "
+        problem=f"{holds} {values}, but also has {listed(strays)}. Mend such cells, or name "
         f"each in {option('null')} if it stands for no value{_or_leave(forced)}."
     )
 
@@ -215,15 +224,3 @@ def _unclear_mark(example: str, forced: bool) -> Reading:
 
 def _or_leave(forced: bool) -> str:
     return "" if forced else f"; or name the column in {option('nominal')} or {option('exclude')}"
-
-
-def _examples(shapes: Sequence[Shape]) -> list[str]:
-    return sorted(example for shape in shapes for example in shape.examples)[:3]
-
-
-def _cells(shapes: Sequence[Shape]) -> int:
-    return sum(shape.cells for shape in shapes)
-
-
-def _distinct(shapes: Sequence[Shape]) -> int:
-    return sum(shape.distinct for shape in shapes)

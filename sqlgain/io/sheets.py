@@ -3,37 +3,82 @@
 from __future__ import annotations
 
 import csv
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, closest, listed, option
-from sqlgain.io.cells import clean_text
 from sqlgain.io.delimited import Part
+from sqlgain.io.headers import TITLE_LINES, find_header, report_title
 from sqlgain.io.names import matching
-from sqlgain.options import Options
+from sqlgain.io.request import Request, clean_text
 
 
-def prepare_sheet(workspace: Workspace, name: str, copy: Path, options: Options) -> Part:
-    sheet, rows = _read_sheet(workspace, name, options.sheet)
-    cells = ([_text(value, options.decimal) for value in row] for row in rows[options.skip :])
-    for skipped, header in enumerate(cells, start=options.skip or 0):
-        if any(map(str.strip, header)):
-            with copy.open("w", encoding="utf-8", newline="") as written:
-                writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_ALL)
-                writer.writerow("" for _ in header)
-                writer.writerows(cells)
-            return Part(name, str(copy), skipped, ",", tuple(map(clean_text, header)))
-    raise SqlgainError(
-        f'Sheet "{sheet}" of "{name}" is empty. Check {option("sheet")} and {option("skip")}.'
-    )
+@dataclass(frozen=True)
+class _Sheet:
+    """`merged` has the first and last (row, column) of each range. `later` sheets follow it."""
+
+    name: str
+    rows: list[list[str]]
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]
+    later: Sequence[str]
 
 
-def _read_sheet(
-    workspace: Workspace, name: str, wanted: str | None
-) -> tuple[str, list[list[object]]]:
-    """The sheet that is `wanted`, or else the first visible one with anything on it."""
+def prepare_sheet(workspace: Workspace, name: str, copy: Path, request: Request) -> Part:
+    sheet, top = _choose_sheet(workspace, name, request)
+    rows = sheet.rows
+    filled = (place for place in range(top, len(rows)) if any(map(str.strip, rows[place])))
+    header = next(filled, None)
+    if header is None:
+        raise SqlgainError(
+            f'Sheet "{sheet.name}" of "{name}" is empty. '
+            f"Check {option('sheet')} and {option('skip')}."
+        )
+    for (first, column), (last, _) in sheet.merged:
+        # A value that is merged over several rows belongs to each, but a name is no value.
+        for row in rows[first + 1 : last + 1 if first > header else min(last, header) + 1]:
+            if column < len(row):
+                row[column] = rows[first][column]
+    with copy.open("w", encoding="utf-8", newline="") as written:
+        writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_ALL)
+        writer.writerow("" for _ in rows[header])
+        writer.writerows(rows[header + 1 :])
+    return Part(name, str(copy), header, ",", tuple(map(clean_text, rows[header])), is_sheet=True)
+
+
+def _choose_sheet(workspace: Workspace, name: str, request: Request) -> tuple[_Sheet, int]:
+    """The first sheet with a header that the request can use, or else the first with cells; and
+    the row from which to read it."""
+    skip, passed = request.options.skip, list[_Sheet]()
+    for sheet in _sheets(name, request):
+        top = skip or 0
+        header = find_header(sheet.rows[top : top + (1 if skip else TITLE_LINES)], request.names)
+        if header is not None or (sheet.rows and not request.names):
+            if skip is None and header and any(map(any, sheet.rows[:header])):
+                report_title(workspace, header)
+                top = header
+            break
+        passed.append(sheet)
+    else:
+        if not passed:
+            raise SqlgainError(f'File "{name}" has no visible sheet. Set {option("sheet")}.')
+        sheet, top = next((sheet for sheet in passed if sheet.rows), passed[0]), skip or 0
+        passed = []
+    if others := [*(other.name for other in passed if other.rows), *sheet.later]:
+        workspace.notice(
+            f'Read sheet "{sheet.name}". To read {listed(others)}, set {option("sheet")}.'
+        )
+    return sheet, top
+
+
+def _sheets(name: str, request: Request) -> Iterator[_Sheet]:
+    """The sheet that was asked for, or else the visible ones."""
     import python_calamine as calamine
 
+    wanted, decimal = request.options.sheet, request.options.decimal
+    has_merges = not name.lower().endswith(".ods")
     try:
         with open(name, "rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file)
@@ -45,22 +90,23 @@ def _read_sheet(
         else:
             hint = closest(wanted, book.sheet_names)
             raise SqlgainError(f'File "{name}" has no sheet "{wanted}". {hint}')
-        for place, sheet in enumerate(choices, start=1):
-            if rows := book.get_sheet_by_name(sheet).to_python(skip_empty_area=False):
-                if others := choices[place:]:
-                    workspace.notice(
-                        f'Read sheet "{sheet}". To read {listed(others)}, set {option("sheet")}.'
-                    )
-                return sheet, [list(row) for row in rows]
+        for place, title in enumerate(choices, start=1):
+            sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+            values = sheet.to_python(skip_empty_area=False)
+            rows = [[_text(value, decimal) for value in row] for row in values]
+            merged = sheet.merged_cell_ranges if has_merges else []
+            yield _Sheet(title, rows, merged, choices[place:])
     except (calamine.CalamineError, OSError) as error:
         raise SqlgainError(
             f'Cannot read "{name}" as a workbook: {error}. Save it again, with no password.'
         ) from error
-    return wanted or book.sheet_names[0], []
 
 
 def _text(value: object, decimal: str | None) -> str:
     if isinstance(value, float):
         # A workbook holds every number as a float.
         return repr(value).removesuffix(".0").replace(".", decimal or ".")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value).upper() if isinstance(value, bool) else str(value)

@@ -14,13 +14,15 @@ from sqlgain.engines.connect import is_spark_frame
 from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, closest, option
-from sqlgain.io.cells import Request
-from sqlgain.io.columns import Column, family
+from sqlgain.io.columns import Column, Grown, family
 from sqlgain.io.contents import Contents
 from sqlgain.io.files import is_data_file, is_file_name, read_files, refuse_file_options
 from sqlgain.io.frames import frame_kind, read_frame
+from sqlgain.io.mixed import mixed_problems
 from sqlgain.io.names import find_table, matching, no_such_table
+from sqlgain.io.notations import merged_labels, unit_problems
 from sqlgain.io.readings import AS_WRITTEN
+from sqlgain.io.request import Request
 from sqlgain.options import Options
 
 
@@ -33,6 +35,8 @@ class Query:
 
 def query(sql: str) -> Query:
     """Mark `sql` as a query to use as a source. A plain string is only ever a name."""
+    if not isinstance(sql, str) or not sql.strip():
+        raise SqlgainError(f'sqlgain.query takes SQL as text, such as "select ...", not {sql!r}.')
     return Query(sql.strip().rstrip(";"))
 
 
@@ -73,22 +77,61 @@ def open_source(
     options: Options,
     expected: Mapping[str, str] | None = None,
     *,
+    target: object = None,
+    grown: Mapping[str, Grown] | None = None,
     verbatim: bool = False,
+    passes_through: bool = False,
 ) -> Source:
-    """`expected` gives types by name, for the columns whose types a file or a frame leaves open.
-    A `verbatim` file's text is not cleaned."""
-    title, contents, table = _locate(workspace, source, Request(options, expected or {}, verbatim))
+    """`expected` gives types by name, for the columns whose types a file or a frame leaves open,
+    and `grown` says what else a tree knows of them. Those names and the `target`'s tell a file's
+    header from its title. A `verbatim` file was written by a program, and its text is not cleaned.
+    With `passes_through`, a file's columns that are not expected keep their cells as written."""
+    name = None if target is None else str(target)
+    request = Request(options, expected or {}, verbatim, name, grown or {}, passes_through)
+    title, contents, table = _locate(workspace, source, request)
+    sql, where = workspace.sql, options.where
+    if contents.origins:
+        # The condition is on the typed columns, which are not all shown.
+        rows = contents.relation if where is None else sql.filtered(contents.relation, where)
+        contents = replace(contents, relation=sql.renamed_columns(rows, contents.origins))
+        where = None
     opened = _described(workspace, title, contents, table)
     if expected and table is None and not isinstance(source, Query):
         opened = _with_empty_columns_typed(workspace, opened, expected)
+    problems = {**opened.problems, **_mixed_columns(workspace, opened, request)}
     left_out = {column.name for column in map(opened.find, options.exclude) if column}
-    problems = {name: why for name, why in opened.problems.items() if name not in left_out}
-    opened = replace(opened, problems=problems)
-    if options.where is not None:
-        opened = replace(opened, relation=workspace.sql.filtered(opened.relation, options.where))
+    opened = replace(opened, problems={n: why for n, why in problems.items() if n not in left_out})
+    if where is not None:
+        opened = replace(opened, relation=sql.filtered(opened.relation, where))
         # A mistyped condition is found before any work starts.
         workspace.engine.describe(opened.relation)
-    return opened
+    return _as_grown(workspace, opened, grown) if grown else opened
+
+
+def _mixed_columns(workspace: Workspace, source: Source, request: Request) -> dict[str, str]:
+    if request.verbatim or not workspace.sql.text_dialect().get("may_mix"):
+        return {}
+    names = [column.name for column in source.columns]
+    wanted, used = request.wanted(names), request.used(names)
+    mixed = [
+        column.name
+        for column in source.columns
+        if column.type == "enum"
+        and column.name in used
+        and wanted.get(column.name) not in ("labels", "text", "enum", AS_WRITTEN)
+    ]
+    return mixed_problems(workspace, source.relation, mixed)
+
+
+def _as_grown(workspace: Workspace, source: Source, grown: Mapping[str, Grown]) -> Source:
+    """`source` in the tree's notation. A file's spellings were matched as it was read."""
+    known = {column: it for name, it in grown.items() if (column := source.find(name))}
+    problems = {**unit_problems(workspace, source, known), **source.problems}
+    labels = {n: found for n, found in merged_labels(known).items() if n not in source.notations}
+    if labels:
+        relation = workspace.sql.with_labels(source.relation, source.columns, labels)
+        source = replace(source, relation=relation)
+    return replace(source, problems=problems)
 
 
 def _described(workspace: Workspace, title: str, contents: Contents, table: Table | None) -> Source:

@@ -9,9 +9,9 @@ from typing import Any
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
-from sqlgain.io.cells import clean_text
 from sqlgain.io.columns import Column, family
 from sqlgain.io.readings import AS_WRITTEN
+from sqlgain.io.request import clean_text
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
 from sqlgain.templates import Macros

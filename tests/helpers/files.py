@@ -31,14 +31,37 @@ def save(folder, content, name="data.csv"):
     return path
 
 
-def read(con, source, **options):
+def read(con, source, target=None, **options):
     """The types of a source's columns, which must all be usable, and its rows as text."""
     settings = Options(**{k: tuple(v) if isinstance(v, list) else v for k, v in options.items()})
     with open_workspace(con, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         types = {column.name: opened.column(column.name).type for column in opened.columns}
         query = f"select coalesce(columns(*)::varchar, '') from {opened.relation}"
         return types, [list(row) for row in workspace.run(query)]
+
+
+def notices(con, source, target=None, **options):
+    """What opening a source has to say."""
+    settings = Options(**options)
+    with open_workspace(con, source, settings) as workspace:
+        open_source(workspace, source, settings, target=target)
+        return workspace.notices
+
+
+def save_workbook(folder, sheets, merged=()):
+    """A workbook with the rows of `sheets`, by title. The `merged` ranges are on the last."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for title, lines in sheets.items():
+        sheet = book.create_sheet(title)
+        for line in lines:
+            sheet.append(line)
+    for cells in merged:
+        sheet.merge_cells(cells)
+    book.save(folder / "book.XLSX")
+    return folder / "book.XLSX"
 
 
 def read_column(con, folder, cells, **options):

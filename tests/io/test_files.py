@@ -15,9 +15,16 @@ import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.cli import main
 from sqlgain.io import cells, delimited
-from tests.helpers.files import HEADER, ROWS, TYPES, csv_text, read, read_column, save
-
-pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
+from tests.helpers.files import (
+    HEADER,
+    ROWS,
+    TYPES,
+    csv_text,
+    read,
+    read_column,
+    save,
+    save_workbook,
+)
 
 CLEAN = csv_text()
 LINES = CLEAN.splitlines()
@@ -68,10 +75,20 @@ SAME = {
     "both kinds of accent": CLEAN.replace("ü", "u\u0308", 1),
     "no-break space": CLEAN.replace("Bern, BE", "Bern,\u00a0BE"),
     "sep line": "sep=;\n" + csv_text(delimiter=";"),
+    "decimal commas": with_cells(
+        "amount", ["1234,5", "2,25", "", "-12000,75", "0,5"], delimiter=";"
+    ),
+    "thousands commas": with_cells("amount", ["1,234.5", "2.25", "", "-12,000.75", "0.5"]).replace(
+        "1200,2024", '"1,200",2024'
+    ),
+    "thousands points": with_cells(
+        "amount", ["1.234,5", "2,25", "", "-12\u202f000,75", "0,5"], delimiter=";"
+    ).replace("1200;", "1.200;"),
+    "thousands spaces": with_cells("visits", ["3", "1 200", "7", "", "0"]),
     "whole numbers with points": with_cells("visits", ["3.0", "1.2e3", "7.00", "NaN", "0.0"]),
     **{
         f"{marker} among numbers": with_cells("visits", ["3", "1200", "7", marker, "0"])
-        for marker in ("NA", "n/a", "?", "#N/A")
+        for marker in ("NA", "n/a", "?", "#N/A", "#DIV/0!")
     },
 }
 
@@ -79,7 +96,13 @@ SAME = {
 @pytest.mark.parametrize(
     ("case", "size"),
     both_sizes(
-        SAME, "byte order mark", "mixed line ends", "padding", "empty rows", "? among numbers"
+        SAME,
+        "byte order mark",
+        "mixed line ends",
+        "padding",
+        "empty rows",
+        "? among numbers",
+        "thousands points",
     ),
     indirect=["size"],
 )
@@ -95,8 +118,6 @@ SETTLED = {
         {"encoding": "utf-16-be"},
     ),
     "Windows-1252": (CLEAN.encode("cp1252"), "not UTF-8.*--encoding", {"encoding": "windows-1252"}),
-    "title": ('The "big report\n\n' + CLEAN, "more fields.*--skip", {"skip": 1}),
-    "title with separators": ("Report,,,,,\n" + CLEAN, "--skip", {"skip": 1}),
     "units row": (
         joined(LINES[0], ",EUR,,,,", *LINES[1:]),
         'column "amount".*"EUR".*--null',
@@ -114,7 +135,7 @@ SETTLED = {
     ),
     "other delimiter": (csv_text(delimiter="^"), "--delimiter", {"delimiter": "^"}),
     "decimal commas": (
-        with_cells("amount", ["1234,5", "2,25", "", "-12000,75", "0,5"], delimiter=";"),
+        with_cells("amount", ["1234,5", "2,25", "", "-12000,75", "0,5"]),
         'column "amount".*"-12000,75".*--decimal',
         {"decimal": ","},
     ),
@@ -122,13 +143,6 @@ SETTLED = {
         with_cells("visits", ["3", "1,200", "7", "", "0"]),
         'column "visits".*"1,200".*--decimal',
         {"decimal": "."},
-    ),
-    "thousands points": (
-        with_cells("amount", ["1.234,5", "2,25", "", "-12\u202f000,75", "0,5"]).replace(
-            "1200,2024", "1.200,2024"
-        ),
-        "--decimal",
-        {"decimal": ","},
     ),
 }
 
@@ -142,6 +156,14 @@ def test_an_error_names_the_option_that_gives_the_clean_rows(con, tmp_path, size
     with pytest.raises(SqlgainError, match=message):
         sqlgain.rank(path, "y", db=con)
     assert read(con, path, **options) == (TYPES, ROWS)
+
+
+@pytest.mark.parametrize("title", ['The "big report\n\n', "Report,,,,,\n"])
+def test_a_title_above_a_header_with_no_known_name_needs_skip(con, tmp_path, title):
+    path = save(tmp_path, title + CLEAN)
+    with pytest.raises(SqlgainError, match="--skip"):
+        sqlgain.rank(path, "mistyped", db=con)
+    assert read(con, path, skip=1) == (TYPES, ROWS)
 
 
 def test_flags_reach_the_reader(tmp_path, capsys):
@@ -303,23 +325,16 @@ def test_json_is_typed_from_every_record(con, tmp_path, size):
 
 @pytest.fixture
 def workbook(tmp_path):
-    import openpyxl
-
     values = {"double": float, "bigint": int, "date": datetime.date.fromisoformat, "text": str}
     rows = [
         [values[t](cell) if cell else None for cell, t in zip(row, TYPES.values(), strict=True)]
         for row in ROWS
     ]
-    book = openpyxl.Workbook()
-    for title, lines in {
+    sheets = {
         "Data": [[], *([None, *row] for row in [HEADER, *rows])],
         "Titled": [["Report"], [], HEADER, *rows[:2], [], *rows[2:]],
-    }.items():
-        sheet = book.create_sheet(title)
-        for line in lines:
-            sheet.append(line)
-    book.save(tmp_path / "book.XLSX")
-    return tmp_path / "book.XLSX"
+    }
+    return save_workbook(tmp_path, sheets)
 
 
 def test_a_workbook_gives_its_first_sheet_with_cells_and_says_so(con, workbook):
@@ -330,8 +345,8 @@ def test_a_workbook_gives_its_first_sheet_with_cells_and_says_so(con, workbook):
 def test_sheet_and_skip_find_a_table_in_a_workbook(con, workbook):
     with pytest.raises(SqlgainError, match=r'no sheet "Title"\. Closest: "Titled"'):
         read(con, workbook, sheet="Title")
-    with pytest.raises(SqlgainError, match=r'no column "y".*--skip'):
-        sqlgain.rank(workbook, "y", db=con, sheet="titled")
+    with pytest.raises(SqlgainError, match=r'no column "z".*--skip'):
+        sqlgain.rank(workbook, "z", db=con, sheet="titled")
     assert read(con, workbook, sheet="titled", skip=1) == (TYPES, ROWS)
 
 

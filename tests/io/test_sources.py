@@ -107,6 +107,12 @@ def test_other_things_are_refused(con, source, message):
         sqlgain.rank(source, "y", db=con)
 
 
+@pytest.mark.parametrize("sql", [3, None, " "])
+def test_a_query_must_be_sql_text(sql):
+    with pytest.raises(SqlgainError, match="takes SQL as text"):
+        sqlgain.query(sql)
+
+
 @pytest.mark.parametrize("kind", ["polars", "polars lazy"])
 def test_polars_needs_no_pyarrow(con, kind, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)

@@ -1,0 +1,65 @@
+{# Dates and timestamps that a table holds as ISO 8601 text. #}
+
+{# What differs between engines. `matches` tests text against a regular expression, if the
+   engine has them. Where types belong to values and not to columns, a column `may_mix` them. #}
+{% macro text_dialect() %}
+    {{ return({
+        'duckdb': {'matches': 'regexp_matches({0}, {1})'},
+        'postgres': {'matches': '({0} collate "C") ~ {1}'},
+        'spark': {'matches': 'regexp_like({0}, {1})'},
+        'trino': {'matches': 'regexp_like({0}, {1})'},
+        'sqlite': {'may_mix': true},
+    }[sqlgain.dialect().name]) }}
+{% endmacro %}
+
+{# A day of the calendar, so that no cast of it can fail. #}
+{% macro iso_day_pattern() %}
+    {% set any_year = '(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31' %}
+    {% set leap_year = '[1-9][0-9](0[48]|[2468][048]|[13579][26])|([2468][048]|[13579][26])00' %}
+    {{ return('([1-9][0-9]{3}-(' ~ any_year ~ ')|(' ~ leap_year ~ ')-02-29)') }}
+{% endmacro %}
+
+{# 1 for an ISO date, 2 for an ISO timestamp with no time zone, 0 for other text and NULL for none. #}
+{% macro iso_form(text) %}
+    {% set matches = sqlgain.text_dialect().get('matches') %}
+    {% set day = '^' ~ sqlgain.iso_day_pattern() %}
+    {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?$' %}
+    case
+        when {{ text }} is null then null
+        {%- if matches %}
+        when length({{ text }}) = 10 and {{ matches.format(text, sqlgain.text(day)) }} then 1
+        when {{ matches.format(text, sqlgain.text(day ~ clock)) }} then 2
+        {%- else %}
+        when {{ text }} not glob '[1-9]*' or date(substr({{ text }}, 1, 10), '+0 days') is not substr({{ text }}, 1, 10) then 0
+        when length({{ text }}) = 10 then 1
+        when datetime(substr({{ text }}, 1, 19), '+0 days') = replace(substr({{ text }}, 1, 19), 'T', ' ') and (
+            length({{ text }}) = 19
+            or (length({{ text }}) <= 26 and substr({{ text }}, 20) glob '.[0-9]*' and substr({{ text }}, 21) not glob '*[^0-9]*')
+        ) then 2
+        {%- endif %}
+        else 0
+    end
+{% endmacro %}
+
+{# One row: for each of the text columns `names`, how many values it has, and how many of them
+   start as a date does. #}
+{% macro date_like_counts(relation, names) %}
+    select
+        {%- for name in names %}
+        count({{ sqlgain.quoted(name) }}) as known_{{ loop.index }},
+        count(case when substr({{ sqlgain.quoted(name) }}, 5, 1) = '-' and substr({{ sqlgain.quoted(name) }}, 8, 1) = '-' then 1 end)
+            as alike_{{ loop.index }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
+    from {{ relation }} as source
+{% endmacro %}
+
+{# One row per `iso_form` of the text column `name`, with its number of rows and its first value. #}
+{% macro iso_forms(relation, name) %}
+    select form, count(*) as row_count, min(cell) as example
+    from (
+        select {{ sqlgain.iso_form(sqlgain.quoted(name)) }} as form, {{ sqlgain.quoted(name) }} as cell
+        from {{ relation }} as source
+        where {{ sqlgain.quoted(name) }} is not null
+    ) as forms
+    group by form
+{% endmacro %}

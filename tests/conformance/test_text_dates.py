@@ -1,0 +1,30 @@
+"""Every engine finds the same ISO dates in text, and compares them as dates."""
+
+from sqlgain.engines.workspace import open_workspace
+from sqlgain.io.sources import open_source
+from sqlgain.io.text_dates import text_dates
+from sqlgain.options import Options
+
+VALUES = {
+    "days": ["2024-02-29", "2023-12-31", None],
+    "moments": ["2024-02-29T10:00:00", "2024-02-29 09:00:00.25", "2024-03-01"],
+    "no_such_day": ["2024-02-29", "2023-02-29", "2024-01-01"],
+    "zoned": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00Z", None],
+    "padded": ["2024-02-29", "2024-02-29 ", "2024-02-29\n"],
+    "words": ["a", "b", None],
+}
+
+
+def test_iso_text_is_read_as_dates(site):
+    site.create("dated", dict.fromkeys(VALUES, "varchar"), list(zip(*VALUES.values(), strict=True)))
+    try:
+        with open_workspace(site.db, "dated", Options()) as workspace:
+            source = open_source(workspace, "dated", Options())
+            days, moments = text_dates(workspace, source.relation, source.columns)
+            assert (days.type, moments.type) == ("date", "timestamp")
+            for column, value in ((days, "2024-01-01"), (moments, "2024-02-29 09:30:00")):
+                test = {"operator": "<=", "value": value, "includes_null": False}
+                rule = workspace.sql.condition(test, column, column.type)
+                assert site.run(f"select count(*) from dated where {rule}")[0][0] == 1
+    finally:
+        site.run("drop table dated")
