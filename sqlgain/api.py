@@ -6,8 +6,8 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from sqlgain.engines.workspace import open_workspace
-from sqlgain.io.destination import destination
-from sqlgain.io.names import find_table
+from sqlgain.io.destination import rows_destination
+from sqlgain.io.result_kinds import PAIRS, RANKING, SELECTION, TREE
 from sqlgain.io.sources import open_source
 from sqlgain.options import Options, checked, lists_options
 from sqlgain.prepare.dataset import (
@@ -60,13 +60,13 @@ def rank(
     settings = checked(options, "rank")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
-        table = destination(workspace, opened, settings)
+        columns = ranking_columns(segmented=settings.by is not None)
+        table = rows_destination(workspace, opened, settings, RANKING, columns)
         study = open_study(workspace, opened, target, settings)
         scores = score_attributes(workspace, study.dataset, study.attributes, study.bins, settings)
-        columns = ranking_columns(segmented=settings.by is not None)
         ranking = Records(columns, scores, workspace.notices, charted=settings.order)
         if table:
-            table.write_rows(columns, ranking.rows())
+            table.write(ranking.rows())
         return ranking
 
 
@@ -78,11 +78,11 @@ def select(
     settings = checked(options, "select")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
-        table = destination(workspace, opened, settings)
+        table = rows_destination(workspace, opened, settings, SELECTION, column_types(Pick))
         study = open_study(workspace, opened, target, settings)
         selection = select_attributes(workspace, study, settings)
         if table:
-            table.write_rows(column_types(Pick), selection.rows())
+            table.write(selection.rows())
         return selection
 
 
@@ -94,10 +94,10 @@ def pairs(
     settings = checked(options, "pairs")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
-        table = destination(workspace, opened, settings)
+        table = rows_destination(workspace, opened, settings, PAIRS, column_types(Pair))
         found = find_pairs(workspace, open_study(workspace, opened, target, settings), settings)
         if table:
-            table.write_rows(column_types(Pair), found.rows())
+            table.write(found.rows())
         return found
 
 
@@ -109,13 +109,11 @@ def grow(
     settings = checked(options, "grow")
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings)
-        table = destination(workspace, opened, settings)
+        table = rows_destination(workspace, opened, settings, TREE, NODE_COLUMNS)
         nodes = train(workspace, opened, target, settings)
-        stored_in = None
-        if table and settings.into:
-            table.write_rows(NODE_COLUMNS, [tuple(vars(node).values()) for node in nodes])
-            stored_in = find_table(workspace.engine, settings.into)
-        return Tree(nodes, workspace.notices, db, stored_in, workspace.sql.dialect()["name"])
+        if table:
+            table.write([tuple(vars(node).values()) for node in nodes])
+        return Tree(nodes, workspace.notices, db, workspace.sql.dialect()["name"])
 
 
 @lists_options
@@ -144,4 +142,4 @@ def load(table: object, *, db: object = None) -> Tree:
     with open_workspace(db, table, Options()) as workspace:
         opened = open_source(workspace, table, Options(), NODE_COLUMNS, verbatim=True)
         nodes = read_nodes(workspace, opened)
-        return Tree(nodes, (), db, opened.table, workspace.sql.dialect()["name"])
+        return Tree(nodes, (), db, workspace.sql.dialect()["name"])

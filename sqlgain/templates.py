@@ -40,12 +40,25 @@ def _sources() -> dict[str, str]:
 
 
 class _CompiledMacros(jinja2.FileSystemBytecodeCache):
-    """Compiling takes longer than ranking a small table, so it is done once per machine."""
+    """Compiling takes longer than ranking a small table, so it is done once per machine.
+    The cache only saves time, so no fault in it fails a run."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        # Unpickling a damaged file can raise almost anything. The macro is then compiled afresh.
+        with suppress(Exception):
+            super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        # A full disk is no reason to fail a run that writes nothing.
         with suppress(OSError):
             super().dump_bytecode(bucket)
+
+
+def _compiled_macros() -> _CompiledMacros | None:
+    """None where Jinja finds no temporary folder that is this user's alone."""
+    try:
+        return _CompiledMacros(pattern="sqlgain_%s.cache")
+    except (OSError, RuntimeError):
+        return None
 
 
 @cache
@@ -53,7 +66,7 @@ def _environment() -> jinja2.Environment:
     return jinja2.Environment(
         undefined=jinja2.StrictUndefined,
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
-        bytecode_cache=_CompiledMacros(pattern="sqlgain_%s.cache"),
+        bytecode_cache=_compiled_macros(),
     )
 
 

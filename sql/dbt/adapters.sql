@@ -19,7 +19,7 @@
     {% endif %}
 {% endmacro %}
 
-{# Give the model's transaction the settings that Python gives its own. #}
+{# Give the model's transaction the settings that the macros need. #}
 {% macro apply_postgres_settings() %}
     {% set calls = [] %}
     {% for name, value in sqlgain.postgres_settings().items() %}
@@ -41,10 +41,15 @@
     {% if not types %}
         {{ return(none) }}
     {% endif %}
-    {{ return({
-        'columns': run_query('describe select * from ' ~ relation.render()).rows,
-        'computed': types[0] != 'BASE TABLE',
-    }) }}
+    {% set described = run_query('describe select * from ' ~ relation.render()).rows %}
+    {% set texts = described | selectattr(1, 'eq', 'VARCHAR') | map(attribute=0) | list %}
+    {% set collated = run_query(sqlgain.duckdb_collated(relation.render(), texts)).rows[0] if texts else [] %}
+    {% set columns = [] %}
+    {% for row in described %}
+        {# Like an enum, collated text is converted to plain text wherever it is read. #}
+        {% do columns.append([row[0], 'ENUM' if row[0] in texts and collated[texts.index(row[0])] else row[1]]) %}
+    {% endfor %}
+    {{ return({'columns': columns, 'computed': types[0] != 'BASE TABLE'}) }}
 {% endmacro %}
 
 {% macro postgres_catalogue_entry(relation) %}
@@ -53,6 +58,7 @@
             cast(attname as text) as name,
             case
                 when base.typtype = 'e' or base.typname = 'citext' then 'enum'
+                when base.typname in ('text', 'varchar') and attcollation <> base.typcollation then 'enum'
                 else format_type(base.oid, case when own.typtype = 'd' then own.typtypmod else atttypmod end)
             end as type,
             relkind in ('v', 'f') as computed

@@ -10,14 +10,23 @@
 
 {# PostgreSQL #}
 
-{# One row: the server's version, whether the transaction may write, and whether the user may
-   make temporary tables. #}
+{# One row: the server's version, whether the transaction may write, whether the user may make
+   temporary tables, and whether all its statements see the same rows. #}
 {% macro postgres_facts() -%}
     select
         cast(current_setting('server_version_num') as integer),
         current_setting('transaction_read_only') = 'off',
-        has_database_privilege(current_database(), 'temporary')
+        has_database_privilege(current_database(), 'temporary'),
+        current_setting('transaction_isolation') in ('repeatable read', 'serializable')
 {%- endmacro %}
+
+{# The settings of a run from Python. It leaves nested loops on, as a view that looks a few rows up
+   by an index needs them. #}
+{% macro postgres_run_settings() %}
+    {% set settings = sqlgain.postgres_settings() %}
+    {% do settings.pop('enable_nestloop', none) %}
+    {{ return(settings) }}
+{% endmacro %}
 
 {# One row: the values of `settings` before they are set until the end of the transaction. #}
 {% macro postgres_configure(settings) -%}
@@ -55,13 +64,12 @@
     explain (verbose, format json) {{ sqlgain.select_all(relation) }}
 {%- endmacro %}
 
-{# One row for the table `name`, and one for each of its partitions. #}
-{% macro postgres_partitions(name) -%}
-    select nspname, relname
-    from pg_catalog.pg_class as class
-    join pg_catalog.pg_namespace as namespace on namespace.oid = relnamespace
-    where class.oid = to_regclass({{ sqlgain.text(name) }})
-        or class.oid in (select relid from pg_partition_tree(to_regclass({{ sqlgain.text(name) }})))
+{# One row per column of the table `name`, with whether the user may read it. #}
+{% macro postgres_permitted_columns(name) -%}
+    select attname, has_column_privilege(attrelid, attnum, 'select')
+    from pg_catalog.pg_attribute
+    where attrelid = to_regclass({{ sqlgain.text(name) }}) and attnum > 0 and not attisdropped
+    order by attnum
 {%- endmacro %}
 
 {# Trino #}
@@ -87,6 +95,11 @@
         'spark.sql.parser.quotedRegexColumnNames': 'false',
     }) }}
 {% endmacro %}
+
+{# One row, which is (1, one backslash, the variable as written) under `spark_settings`. #}
+{% macro spark_parser_trial() -%}
+    select `a.`, '\\', '${sqlgain}' from (select 1 as `a.`, 2 as ab)
+{%- endmacro %}
 
 {% macro spark_listing(kind, namespace) -%}
     show {{ kind }}{% if namespace %} in {{ namespace }}{% endif %}

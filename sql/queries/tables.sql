@@ -19,6 +19,18 @@
     create {{ 'or replace ' if replace else '' }}{{ 'temporary ' if temporary else '' }}table {{ name }} as {{ query }}
 {%- endmacro %}
 
+{% macro trial_table(name, replace=false) -%}
+    {{ sqlgain.create_table(name, sqlgain.integers('trial', [0]), replace=replace) }}
+{%- endmacro %}
+
+{% macro delete_all(name) -%}
+    delete from {{ name }}
+{%- endmacro %}
+
+{% macro truncate(name) -%}
+    truncate table {{ name }}
+{%- endmacro %}
+
 {% macro drop(name, kind='table') -%}
     drop {{ kind }} if exists {{ name }}
 {%- endmacro %}
@@ -69,20 +81,17 @@
     set session {{ name }} = {{ sqlgain.text(value) }}
 {%- endmacro %}
 
+{% macro duckdb_transaction() -%}
+    select txid_current()
+{%- endmacro %}
+
+{% macro duckdb_serialized_plan(relation) -%}
+    select json_serialize_plan({{ sqlgain.text(sqlgain.select_all(relation)) }}, optimize := false)
+{%- endmacro %}
+
 {% macro duckdb_plan(relation) -%}
     explain (format json) {{ sqlgain.select_all(relation) }}
 {%- endmacro %}
-
-{# One row: for each of the text columns `names`, whether a collation equates values that differ
-   in letter case, accents or the way that accents are composed. No source row is read. #}
-{% macro duckdb_collated(relation, names) %}
-    select
-        {%- for name in names %}
-        coalesce(no_rows.{{ sqlgain.quoted(name) }}, chr(233)) in (chr(201), 'e', 'e' || chr(769))
-        {{- ',' if not loop.last else '' }}
-        {%- endfor %}
-    from (select 1) as one_row left join ({{ sqlgain.select_all(relation, 0) }}) as no_rows on true
-{% endmacro %}
 
 {# The model of a tree table, which only its root should have. #}
 {% macro stored_models(relation, column) -%}

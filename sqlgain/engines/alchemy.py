@@ -33,6 +33,7 @@ def open_url(text: str, options: Options) -> Engine:
     backend = "postgresql" if backend == "postgres" else backend
     kind = _engine_class(backend, driver)
     url = url.set(drivername=f"{backend}+{driver}" if driver else kind.scheme)
+    url = url.update_query_dict({**kind.url_defaults, **url.query})
     if kind is SqliteEngine:
         url = _sqlite_file(url, writes=options.into is not None)
     try:
@@ -52,17 +53,52 @@ def borrow(db: Any, options: Options) -> Engine:
     kind = None if name == "duckdb" else _engine_class(name, db.dialect.driver)
     with ExitStack() as cleanup:
         if isinstance(db, sqlalchemy.Engine):
+            caller_commits = _is_in_use(db)
             db = cleanup.enter_context(_connection(db))
-        elif not isinstance(db, sqlalchemy.Connection) or db.closed or db.invalidated:
+        elif isinstance(db, sqlalchemy.Connection) and not (db.closed or db.invalidated):
+            caller_commits = db.in_transaction()
+        else:
             raise SqlgainError("db must be an open connection that is not async. Pass its engine.")
+        engine: Engine | None = None
+
+        @cleanup.callback
+        def commit_result() -> None:
+            if engine and engine.has_published and not caller_commits:
+                _commit(db, engine)
+
         if kind is None:
-            return DuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
+            engine = DuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
+            return engine
         engine = kind(db, options)
         engine.cleanup.push(cleanup.pop_all())
         cleanup.callback(engine.close)
         engine.start()
         cleanup.pop_all()
         return engine
+
+
+def _is_in_use(pool: sqlalchemy.Engine) -> bool:
+    """Whether the pool would lend a connection that the caller is using, as the one for SQLite
+    in memory does. Such a connection does not go back to the pool when it is closed."""
+    if not isinstance(pool.pool, sqlalchemy.SingletonThreadPool):
+        return False
+    with _connection(pool) as connection:
+        lent = connection.connection
+    return lent.is_valid
+
+
+def _commit(connection: sqlalchemy.Connection, engine: Engine) -> None:
+    """Commit a transaction that the driver or a listener of the pool began. The caller knows
+    nothing of it, and the pool would roll it back."""
+    if connection.invalidated:
+        return
+    errors: tuple[type[Exception], ...] = (sqlalchemy.exc.DBAPIError, *engine.driver_errors)
+    try:
+        connection.commit()
+        connection.connection.commit()
+    except errors as error:
+        cause = first_line(getattr(error, "orig", error)).rstrip(".")
+        raise SqlgainError(f"The result could not be committed: {cause}. Run it again.") from None
 
 
 def _engine_class(backend: str, driver: str) -> type[DriverEngine]:

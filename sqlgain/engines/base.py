@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 from sqlgain.errors import SqlgainError
@@ -28,6 +29,16 @@ class Table:
 
     parts: tuple[str, ...]
     is_view: bool
+
+
+class Write(Enum):
+    """How a result gets into its table."""
+
+    CREATE = auto()
+    #: A new table takes the place of the old one.
+    REPLACE_TABLE = auto()
+    #: The old table gets the new rows, and so keeps its grants, policies, indexes and views.
+    REPLACE_ROWS = auto()
 
 
 def working_name() -> str:
@@ -63,6 +74,11 @@ class Engine(ABC):
 
     def __init__(self, dialect: str) -> None:
         self.sql = macros(dialect)
+        #: Whether every statement of this run sees the database's tables as they were at one
+        #: moment, whoever writes to them meanwhile. No snapshot covers a data file.
+        self.has_snapshot = False
+        #: Whether this run has written a result, which is then to be committed.
+        self.has_published = False
 
     def run(self, sql: str, doing: str | None = None) -> list[Row]:
         with self._statement(sql, doing):
@@ -112,16 +128,48 @@ class Engine(ABC):
     def reads(self, relation: str, table: Table) -> bool:
         """Whether a view or query reads `table`, however indirectly."""
 
-    def check_destination(self, parts: Sequence[str]) -> None:
+    def column_names(self, table: Table) -> list[str]:
+        """Unlike `describe`, this reads no row on any engine."""
+        no_rows = self.sql.subquery(self.sql.select_all(self.qualified(table.parts), 0))
+        return [name for name, _ in self.describe(no_rows)]
+
+    def permitted_columns(self, table: Table) -> dict[str, bool]:
+        """Whether the user may read each column. Empty where rights cover whole tables."""
+        return {}
+
+    def check_destination(self, parts: Sequence[str], *, replace: bool) -> None:
         """Refuse, before the work, a place where `publish` could make no table."""
-        probe = self.qualified([*parts[:-1], working_name()])
+        with self.trial_table(parts[:-1]):
+            pass
+
+    @contextmanager
+    def trial_table(self, schema: Sequence[str]) -> Iterator[str]:
+        """The name of a table of one row in `schema`, to try rights and statements on."""
+        name = working_name()
+        drop = self.sql.drop(self.qualified([*schema, name]))
         try:
-            self.run(self.sql.create_table(probe, self.sql.integers("probe", [0])))
+            self.run(self.sql.trial_table(self.qualified([*schema, name])))
+            yield name
         except BaseException:
             with suppress(SqlgainError):
-                self.run(self.sql.drop(probe))
+                self.run(drop)
             raise
-        self.run(self.sql.drop(probe))
+        self.run(drop)
+
+    def check_column_names(self, names: Iterable[str]) -> None:  # noqa: B027
+        """Refuse names that a table here would not keep as they are."""
+
+    def obstacles(self, table: Table) -> list[str]:
+        """Why `table` may not be replaced in any way, each as what follows "it" in a sentence."""
+        return []
+
+    def attachments(self, table: Table) -> list[str]:
+        """What would be lost if `table` were dropped and made again, such as its indexes."""
+        return []
+
+    def can_replace_rows(self, table: Table, query: str) -> bool:
+        """Whether `table` has just the columns of `query`, and a transaction can refill it."""
+        return False
 
     @abstractmethod
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
@@ -136,19 +184,14 @@ class Engine(ABC):
         """Drop a working table, if it was made."""
 
     @abstractmethod
-    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
+    def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
         """Store a query's rows as a lasting table, whole or not at all."""
 
     def publish_rows(
-        self,
-        parts: Sequence[str],
-        columns: Mapping[str, str],
-        rows: Sequence[Row],
-        *,
-        replace: bool,
+        self, parts: Sequence[str], columns: Mapping[str, str], rows: Sequence[Row], how: Write
     ) -> None:
         """`publish` rows that Python holds."""
-        self.publish(parts, self.sql.constants(columns, rows), replace=replace)
+        self.publish(parts, self.sql.constants(columns, rows), how)
 
     @abstractmethod
     def close(self) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any, ClassVar
 
@@ -19,6 +19,8 @@ class DriverEngine(Engine):
     #: SQLAlchemy's names for the tested drivers, and the scheme for a URL that names none.
     drivers: ClassVar[tuple[str, ...]]
     scheme: ClassVar[str]
+    #: The driver's parameters, for a URL that does not give them.
+    url_defaults: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, connection: Any, options: Options) -> None:
         super().__init__(self.dialect)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from itertools import compress
 from typing import Any
 
 import duckdb
 
-from sqlgain.engines.base import BATCH_ROWS, Engine, Row, Table, working_name
+from sqlgain.engines.base import BATCH_ROWS, Engine, Row, Table, Write, working_name
 from sqlgain.engines.duck_errors import explain
 from sqlgain.engines.duck_files import opened, turn_on
+from sqlgain.engines.duck_plans import explained_plan_reads, serialized_plan_tables
 from sqlgain.errors import SqlgainError, closest, option
+from sqlgain.templates import macros
 
 #: The settings that change what standard SQL means, at the values that the templates assume.
 _ASSUMED = {"default_order": "ascending", "ieee_floating_point_ops": "true"}
@@ -26,22 +26,48 @@ class DuckEngine(Engine):
 
     driver_errors = (duckdb.Error, UnicodeError)
 
-    def __init__(self, connection: Any, cleanup: ExitStack | None = None) -> None:
+    def __init__(
+        self, connection: Any, cleanup: ExitStack | None = None, *, has_writers: bool = True
+    ) -> None:
+        """A database that no one else can write to, and so `has_writers` false, needs no
+        transaction. In one, DuckDB reads new working tables a little more slowly."""
         super().__init__("duckdb")
         self.connection = connection
+        self._owns_transaction = False
         with cleanup or ExitStack() as stack:
             stack.enter_context(turn_on(id(connection)))
             self._worker = stack.enter_context(ThreadPoolExecutor(1))
             stack.enter_context(self._settings(_ASSUMED))
+            stack.callback(self._roll_back)
+            self.has_snapshot = not has_writers or self._begin()
             self._cleanup = stack.pop_all()
 
     @classmethod
     def open(cls, path: str | None, *, writes: bool) -> DuckEngine:
         """Open a file, read-only unless the run `writes`, or else a database in memory."""
-        cleanup = ExitStack()
-        engine = cls(cleanup.enter_context(opened(path, writes=writes)), cleanup)
-        engine.run(engine.sql.duckdb_set("enable_progress_bar", "false"))
-        return engine
+        sql = macros()
+        with ExitStack() as cleanup:
+            connection = cleanup.enter_context(opened(path, writes=writes))
+            # A file that this process already has open may have its configuration locked.
+            with suppress(duckdb.InvalidInputException):
+                connection.execute(sql.duckdb_set("enable_progress_bar", "false"))
+            ((_, mode),) = connection.execute(sql.duckdb_settings(["access_mode"])).fetchall()
+            has_writers = path is not None and mode != "read_only"
+            return cls(connection, cleanup.pop_all(), has_writers=has_writers)
+
+    def _begin(self) -> bool:
+        """Begin a transaction, unless the caller has. Gives whether the run is in one."""
+        # Outside a transaction, each statement has a number of its own.
+        if self.run(self.sql.duckdb_transaction()) != self.run(self.sql.duckdb_transaction()):
+            self._owns_transaction = True
+            self.run("begin")
+        return True
+
+    def _roll_back(self) -> None:
+        if self._owns_transaction:
+            # A commit that failed has already ended the transaction.
+            with suppress(SqlgainError):
+                self.run("rollback")
 
     @contextmanager
     def _settings(self, wanted: Mapping[str, str]) -> Iterator[None]:
@@ -123,21 +149,35 @@ class DuckEngine(Engine):
 
     def reads(self, relation: str, table: Table) -> bool:
         # Only the plan before optimisation has every table: later ones drop those with no rows.
-        with self._settings({"explain_output": "all"}):
+        ((serialized,),) = self.run(self.sql.duckdb_serialized_plan(relation))
+        if (tables := serialized_plan_tables(serialized)) is not None:
+            return table.parts in tables
+        # A plan that reads a data frame cannot be serialised, and EXPLAIN needs a setting.
+        ((_, locked),) = self.run(self.sql.duckdb_settings(["lock_configuration"]))
+        with nullcontext() if locked == "true" else self._settings({"explain_output": "all"}):
             plans = self.run(self.sql.duckdb_plan(relation))
         if not plans:
             raise SqlgainError(
                 "This DuckDB cannot show which tables a relation reads, so none can be replaced. "
                 "Pass the relation's connection as db."
             )
-        # DuckDB 1 names a table by its own name alone, and DuckDB 2 in full, quoted as needed.
-        in_full = r"\.".join(
-            '"?' + re.escape(part.replace('"', '""')) + '"?' for part in table.parts
-        )
-        names = map(json.loads, re.findall(r'"Table": ?("(?:[^"\\]|\\.)*")', plans[0][1]))
-        return any(name == table.parts[-1] or re.fullmatch(in_full, name) for name in names)
+        return explained_plan_reads(plans[0][1], table)
 
-    def check_destination(self, parts: Sequence[str]) -> None:
+    def obstacles(self, table: Table) -> list[str]:
+        referrers = self.run(self.sql.duckdb_referrers(*table.parts))
+        return [f'is referenced by a foreign key of "{name}"' for (name,) in referrers]
+
+    def attachments(self, table: Table) -> list[str]:
+        return [name for (name,) in self.run(self.sql.duckdb_attachments(*table.parts))]
+
+    def can_replace_rows(self, table: Table, query: str) -> bool:
+        old, new = (
+            [(name, type_) for name, type_, *_ in self.run(self.sql.describe(relation))]
+            for relation in (self.qualified(table.parts), self.sql.subquery(query))
+        )
+        return self.has_snapshot and old == new
+
+    def check_destination(self, parts: Sequence[str], *, replace: bool) -> None:
         *qualifier, _ = parts
         found = self.run(self.sql.duckdb_schemas(qualifier))
         if not found:
@@ -162,9 +202,18 @@ class DuckEngine(Engine):
     def drop_working(self, name: str) -> None:
         self.run(self.sql.drop(name))
 
-    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
-        statement = self.sql.create_table(self.qualified(parts), query, replace=replace)
+    def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
+        name = self.qualified(parts)
+        if how is Write.REPLACE_ROWS:
+            # One call, so that Ctrl-C cannot leave the table empty in the caller's transaction.
+            statement = f"{self.sql.delete_all(name)};\n{self.sql.insert_into(name, query)}"
+        else:
+            statement = self.sql.create_table(name, query, replace=how is Write.REPLACE_TABLE)
         self.run(statement, f"Writing {parts[-1]}")
+        if self._owns_transaction:
+            self.run("commit")
+            self._owns_transaction = False
+        self.has_published = True
 
     def close(self) -> None:
         self._cleanup.close()
@@ -184,6 +233,10 @@ class RelationEngine(DuckEngine):
         with turn_on(id(None)), ExitStack() as stack:
             stack.callback(self.run, self.sql.drop(self._view, "view"))
             super().close()
+
+    def _begin(self) -> bool:
+        # DuckDB 1 makes the view before each statement, so it could not roll a failure back.
+        return False
 
     def _batches(self, sql: str) -> Iterator[Sequence[Row]]:
         result = self._relation.query(self._view, sql)

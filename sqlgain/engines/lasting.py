@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from sqlgain.engines.base import Engine, working_name
-from sqlgain.errors import SqlgainError
+from sqlgain.engines.base import Engine, Write, working_name
+from sqlgain.errors import SqlgainError, option
 
 
 class Scratch:
@@ -28,37 +28,87 @@ class Scratch:
             self._engine.run(self._engine.sql.drop(self._engine.qualified([*self._schema, name])))
 
 
-def swap_in(engine: Engine, parts: Sequence[str], queries: Sequence[str], *, replace: bool) -> None:
-    """Write the rows of `queries` under another name, and then give the table its own.
-    The old table is dropped last, so no failure loses it."""
-    sql, (*schema, name) = engine.sql, parts
-    new, old = working_name(), working_name()
-    unsaid = 0 if len(parts) < 3 or sql.dialect()["renames_with_catalog"] else 1
+class Publisher:
+    """Writes results where there are no transactions. The rows go to a staging table, which is
+    then renamed, or copied if the catalog cannot rename or has an `atomic_create`: one whose
+    CREATE [OR REPLACE] TABLE AS changes nothing when it fails."""
 
-    def full(table: str) -> str:
-        return engine.qualified([*schema, table])
+    def __init__(self, engine: Engine, *, atomic_create: bool) -> None:
+        self._engine = engine
+        self._sql = engine.sql
+        self._atomic_create = atomic_create
+        self._renames = False
 
-    def rename(table: str, to: str) -> None:
-        engine.run(sql.rename_table(full(table), engine.qualified([*schema[unsaid:], to])))
+    def check(self, parts: Sequence[str], *, replace: bool) -> None:
+        """Find out with a trial table how this catalog can be written. Comes before `publish`."""
+        *schema, name = parts
+        with self._engine.trial_table(schema) as trial:
+            overwrite = self._sql.trial_table(self._full(schema, trial), replace=True)
+            if self._atomic_create and (not replace or self._succeeds(overwrite)):
+                return
+            self._renames = self._can_rename(schema, trial)
+            if replace and not self._renames and not self._succeeds(overwrite):
+                raise SqlgainError(
+                    f"This catalog can neither rename nor replace a table, so a failure would lose "
+                    f'"{name}". Drop it yourself, or give {option("into")} another name.'
+                )
 
-    swapping = False
-    try:
-        engine.run(sql.create_table(full(new), queries[0]), f"Writing {name}")
-        for query in queries[1:]:
-            engine.run(sql.insert_into(full(new), query))
-        if replace:
-            swapping = True
-            rename(name, old)
-        rename(new, name)
-    except BaseException as error:
-        if swapping:
-            with suppress(SqlgainError):
-                rename(old, name)
+    def _can_rename(self, schema: Sequence[str], trial: str) -> bool:
+        renamed = working_name()
         try:
-            engine.run(sql.drop(full(new)))
+            return self._succeeds(self._rename(schema, trial, renamed))
+        finally:
+            self._engine.run(self._sql.drop(self._full(schema, renamed)))
+
+    def _succeeds(self, statement: str) -> bool:
+        try:
+            self._engine.run(statement)
         except SqlgainError:
-            if swapping and isinstance(error, SqlgainError):
+            return False
+        return True
+
+    def publish(self, parts: Sequence[str], queries: Sequence[str], how: Write) -> None:
+        """Store the rows of all `queries` as one table."""
+        run, (*schema, name) = self._engine.run, parts
+        replace, doing = how is not Write.CREATE, f"Writing {name}"
+        table, staging = self._full(schema, name), working_name()
+        if self._atomic_create and not self._renames and len(queries) == 1:
+            run(self._sql.create_table(table, queries[0], replace=replace), doing)
+            return
+        staged = self._full(schema, staging)
+        try:
+            run(self._sql.create_table(staged, queries[0]), doing)
+            for query in queries[1:]:
+                run(self._sql.insert_into(staged, query))
+            if not self._renames:
+                run(self._sql.create_table(table, self._sql.select_all(staged), replace=replace))
+            elif replace:
+                self._swap(schema, staging, name)
+            else:
+                run(self._rename(schema, staging, name))
+        except BaseException:
+            with suppress(SqlgainError):
+                run(self._sql.drop(staged))
+            raise
+        if not self._renames:
+            run(self._sql.drop(staged))
+
+    def _swap(self, schema: Sequence[str], staging: str, name: str) -> None:
+        """The old table is dropped last, so no failure loses it."""
+        old = working_name()
+        try:
+            self._engine.run(self._rename(schema, name, old))
+            self._engine.run(self._rename(schema, staging, name))
+        except BaseException as error:
+            is_back = self._succeeds(self._rename(schema, old, name))
+            if not is_back and isinstance(error, SqlgainError):
                 raise SqlgainError(f'{error} If "{name}" is missing, it is now {old}.') from error
-        raise
-    if replace:
-        engine.run(sql.drop(full(old)))
+            raise
+        self._engine.run(self._sql.drop(self._full(schema, old)))
+
+    def _full(self, schema: Sequence[str], table: str) -> str:
+        return self._engine.qualified([*schema, table])
+
+    def _rename(self, schema: Sequence[str], table: str, to: str) -> str:
+        new_schema = schema if self._sql.dialect()["renames_with_catalog"] else schema[-1:]
+        return str(self._sql.rename_table(self._full(schema, table), self._full(new_schema, to)))

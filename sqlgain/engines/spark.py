@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import threading
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -15,25 +15,17 @@ from sqlgain.engines.base import (
     Engine,
     Row,
     Table,
+    Write,
     first_line,
     lost_connection,
     missing_driver,
     with_secrets_hidden,
     working_name,
 )
-from sqlgain.engines.lasting import Scratch, swap_in
+from sqlgain.engines.lasting import Publisher, Scratch
+from sqlgain.engines.spark_settings import configured
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
-
-_JOB_GROUP = "spark.jobGroup.id"
-_PARTITIONS = "spark.sql.shuffle.partitions"
-#: Spark's own default, which is far too many for the counts of a small cluster.
-_DEFAULT_PARTITIONS = 200
-
-# Runs in several threads may share a session. The last to finish restores its settings.
-_SETTINGS_LOCK = threading.Lock()
-_RUNS: Counter[Any] = Counter()
-_SAVED_SETTINGS: dict[Any, dict[str, str | None]] = {}
 
 
 class SparkEngine(Engine):
@@ -45,14 +37,19 @@ class SparkEngine(Engine):
         # Py4J, gRPC and PySpark share no narrower base. Only their calls run under this.
         self.driver_errors = (Exception,)
         self._session = session
-        self._is_classic = hasattr(session, "_jsparkSession")
+        self._is_classic = hasattr(session, "sparkContext")
         self._scratch = Scratch(self, options.scratch_schema)
+        self._publisher = Publisher(self, atomic_create=False)
+        self._expands_variables = False
         self._checkpoints: dict[str, Any] = {}
         with ExitStack() as cleanup:
             self._last_cleanup = cleanup.enter_context(ExitStack())
             if owned:
                 cleanup.callback(_quietly, session.stop)
-            cleanup.enter_context(self._configured())
+            self._worker = ThreadPoolExecutor(1)
+            cleanup.callback(self._worker.shutdown, wait=False)
+            cleanup.enter_context(configured(session, self.sql.spark_settings(), self._parallelism))
+            self._check_parser()
             self._cleanup = cleanup.pop_all()
 
     @classmethod
@@ -74,72 +71,72 @@ class SparkEngine(Engine):
             return cls(session, options, owned=True)
         raise SqlgainError(f"Cannot connect to Spark: {problem.rstrip('.')}. Check {option('db')}.")
 
-    @contextmanager
-    def _configured(self) -> Iterator[None]:
-        session = self._session
-        try:
-            with _SETTINGS_LOCK:
-                _RUNS[session] += 1
-                if _RUNS[session] == 1:
-                    self._configure(_SAVED_SETTINGS.setdefault(session, {}))
-            yield
-        finally:
-            with _SETTINGS_LOCK:
-                _RUNS[session] -= 1
-                if not _RUNS[session]:
-                    del _RUNS[session]
-                    _quietly(self._restore, _SAVED_SETTINGS.pop(session))
+    def _parallelism(self) -> int:
+        return int(self.run(self.sql.spark_parallelism())[0][0])
 
-    def _configure(self, saved: dict[str, str | None]) -> None:
-        conf, settings = self._session.conf, self.sql.spark_settings()
-        ((tasks,),) = self.run(self.sql.spark_parallelism())
-        with self._statement("set"):
-            if conf.get(_PARTITIONS) == str(_DEFAULT_PARTITIONS):
-                settings[_PARTITIONS] = str(min(tasks, _DEFAULT_PARTITIONS))
-            for name, value in settings.items():
-                # A managed service may fix a setting at the value that is needed.
-                if conf.get(name) != value:
-                    saved[name] = conf.get(name, None)
-                    conf.set(name, value)
+    def _check_parser(self) -> None:
+        """See how the session reads SQL, since it may have refused the settings."""
+        ((*as_written, variable),) = self.run(self.sql.spark_parser_trial())
+        if as_written != [1, "\\"]:
+            raise SqlgainError(
+                "This Spark session misreads quoted text or names, and its settings are fixed. "
+                "Have spark.sql.parser.escapedStringLiterals and "
+                "quotedRegexColumnNames turned off."
+            )
+        self._expands_variables = variable != "${sqlgain}"
 
-    def _restore(self, saved: dict[str, str | None]) -> None:
-        for name, value in saved.items():
-            if value is None:
-                self._session.conf.unset(name)
-            else:
-                self._session.conf.set(name, value)
+    def _frame(self, sql: str) -> Any:
+        # Text is escaped against this, but a name cannot be.
+        if self._expands_variables and (variable := re.search(r"\$\{\S*?\}", sql)):
+            raise ValueError(
+                f"it would take {variable[0]} for a variable, and its settings are fixed. "
+                "Rename that column or table."
+            )
+        return self._session.sql(sql)
 
     @contextmanager
-    def _cancelled_if_left(self) -> Iterator[None]:
-        """Ctrl-C stops only the wait for a statement, so its jobs are stopped here."""
-        session, label = self._session, working_name()
+    def _cancellable(self) -> Iterator[Callable[[Callable[[], Any]], Any]]:
+        """Gives a function that makes a call and waits for it. Ctrl-C stops only the wait, so the
+        call's jobs are stopped here."""
+        session, tag = self._session, working_name()
         with ExitStack() as stack:
             if self._is_classic:
-                # The JVM may still be planning, and only a job group can cancel jobs to come.
                 context = session.sparkContext
-                group = context.getLocalProperty(_JOB_GROUP)
-                stack.callback(_quietly, context.setLocalProperty, _JOB_GROUP, group)
-                context.setLocalProperty(_JOB_GROUP, label)
-                cancel = context._jsc.sc().cancelJobGroupAndFutureJobs
+                context.addJobTag(tag)
+                stack.callback(_quietly, context.removeJobTag, tag)
+                cancel = context.cancelJobsWithTag
             else:
-                session.addTag(label)
-                stack.callback(session.removeTag, label)
+                session.addTag(tag)
+                stack.callback(session.removeTag, tag)
                 cancel = session.interruptTag
             try:
-                yield
+                yield lambda call: self._in_worker(call, tag) if self._is_classic else call()
             except (KeyboardInterrupt, GeneratorExit):
-                _quietly(cancel, label)
+                _quietly(cancel, tag)
                 raise
 
+    def _in_worker(self, call: Callable[[], Any], tag: str) -> Any:
+        """The JVM may still be planning at Ctrl-C, and only jobs that exist can be cancelled. So
+        another thread makes the call, and this one cancels until it returns."""
+        from pyspark import inheritable_thread_target
+
+        future = self._worker.submit(inheritable_thread_target(self._session)(call))
+        try:
+            return future.result()
+        finally:
+            while not future.done():
+                _quietly(self._session.sparkContext.cancelJobsWithTag, tag)
+                wait([future], timeout=0.05)
+
     def _execute(self, sql: str) -> Iterator[Sequence[Row]]:
-        with self._cancelled_if_left():
-            rows = self._session.sql(sql).collect()
+        with self._cancellable() as waited:
+            rows = waited(lambda: self._frame(sql).collect())
         yield [tuple(row) for row in rows]
 
     def _execute_lazily(self, sql: str) -> Iterator[Sequence[Row]]:
-        with self._cancelled_if_left():
-            rows = map(tuple, self._session.sql(sql).toLocalIterator())
-            while batch := list(islice(rows, BATCH_ROWS)):
+        with self._cancellable() as waited:
+            rows = map(tuple, waited(lambda: self._frame(sql).toLocalIterator()))
+            while batch := waited(lambda: list(islice(rows, BATCH_ROWS))):
                 yield batch
 
     def _explain(self, error: Exception) -> str:
@@ -196,7 +193,7 @@ class SparkEngine(Engine):
     def describe(self, relation: str) -> list[tuple[str, str]]:
         sql = self.sql.select_all(relation)
         with self._statement(sql):
-            columns = self._session.sql(sql).dtypes
+            columns = self._frame(sql).dtypes
         return [(name, re.sub("^string collate .*", "enum", type_)) for name, type_ in columns]
 
     def reads(self, relation: str, table: Table) -> bool:
@@ -204,30 +201,39 @@ class SparkEngine(Engine):
         name = r"`?\.`?".join(map(re.escape, table.parts))
         return re.search(rf"\b{name}(?!\w)", plans, re.IGNORECASE) is not None
 
-    def create_working(self, name: str, query: str, doing: str | None) -> str:
+    def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         if relation := self._scratch.create(name, query, doing):
             return relation
-        with self._statement(query, doing), self._cancelled_if_left():
-            rows = self._checkpoints[name] = self._session.sql(query).localCheckpoint()
-            if not self._is_classic:
-                # Connect ties a checkpoint to the thread's active session, which may be another.
-                rows._session = rows._plan._spark_session = self._session
+        if not self._can_checkpoint:
+            return None
+        with self._statement(query, doing), self._cancellable() as waited:
+            rows = self._checkpoints[name] = waited(lambda: self._frame(query).localCheckpoint())
             rows.createTempView(name)
         return name
 
+    @cached_property
+    def _can_checkpoint(self) -> bool:
+        """A serverless session cannot. Nor can a Connect session that is not the thread's active
+        one, to which PySpark would tie the checkpoint."""
+        session = self._session
+        try:
+            is_usable = self._is_classic or session.active() is session
+            return is_usable and session.range(0).localCheckpoint(eager=False) is not None
+        except self.driver_errors:
+            return False
+
     def drop_working(self, name: str) -> None:
         self._scratch.drop(name)
-        if name in self._checkpoints:
-            self._free(self._checkpoints.pop(name))
+        # Spark frees a checkpoint once neither a frame nor a view refers to it.
+        if self._checkpoints.pop(name, None) is not None:
             self.run(self.sql.drop(name, "view"))
 
-    def _free(self, rows: Any) -> None:
-        """Connect frees a checkpoint when its frame is deleted; the JVM waits for a collection."""
-        if self._is_classic:
-            _quietly(lambda: rows._jdf.queryExecution().logical().rdd().unpersist(False))
+    def check_destination(self, parts: Sequence[str], *, replace: bool) -> None:
+        self._publisher.check(parts, replace=replace)
 
-    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
-        swap_in(self, parts, [query], replace=replace)
+    def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
+        self._publisher.publish(parts, [query], how)
+        self.has_published = True
 
     def close(self) -> None:
         self._cleanup.close()

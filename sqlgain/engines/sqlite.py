@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from sqlgain.engines.base import Row, Table, first_line, working_name
+from sqlgain.engines.base import Row, Table, Write, first_line, working_name
 from sqlgain.engines.driver import DriverEngine
 from sqlgain.errors import SqlgainError, option
 
@@ -23,6 +23,8 @@ _HINTS = {
 
 
 class SqliteEngine(DriverEngine):
+    """A run reads in one transaction: the one that is already open, or else its own."""
+
     title = "SQLite"
     dialect = "sqlite"
     drivers = ("pysqlite",)
@@ -31,6 +33,15 @@ class SqliteEngine(DriverEngine):
     def start(self) -> None:
         self._in_callers_transaction = self._driver.in_transaction
         ((self._query_only,),) = self.run("pragma query_only")
+        self.has_snapshot = True
+        if not self._in_callers_transaction:
+            self.cleanup.callback(self._stop_reading)
+            self.run("begin")
+
+    def _stop_reading(self) -> None:
+        # Only temporary tables have changed. SQLite has already rolled back after some errors.
+        if self._driver.in_transaction:
+            self.run("commit")
 
     def _execute(self, sql: str) -> Iterator[Sequence[Row]]:
         # Python sees Ctrl-C only while Python code runs. SQLite answers an interrupted write by
@@ -84,6 +95,30 @@ class SqliteEngine(DriverEngine):
             code == "OpenRead" and (db, page) in pages for _, code, _, page, db, *_ in program
         )
 
+    def obstacles(self, table: Table) -> list[str]:
+        referrers = self.run(self.sql.sqlite_referrers(*table.parts))
+        return [f'is referenced by a foreign key of "{name}"' for (name,) in referrers]
+
+    def attachments(self, table: Table) -> list[str]:
+        return [name for (name,) in self.run(self.sql.sqlite_attachments(*table.parts))]
+
+    def can_replace_rows(self, table: Table, query: str) -> bool:
+        old, new = map(self._stored_types, (self.qualified(table.parts), self.sql.subquery(query)))
+        return old == new
+
+    def _stored_types(self, relation: str) -> list[Row]:
+        """The name and type of each column, as a table of the relation's rows declares them."""
+        name = working_name()
+        try:
+            self.create_working(name, self.sql.select_all(relation, 0), None)
+            return self.run(self.sql.sqlite_declared_types(name))
+        finally:
+            self.drop_working(name)
+
+    def check_destination(self, parts: Sequence[str], *, replace: bool) -> None:
+        with self._writing():
+            super().check_destination(parts, replace=replace)
+
     def create_working(self, name: str, query: str, doing: str | None) -> str:
         self._change_temporary(self.sql.create_table(name, query, temporary=True), doing)
         return name
@@ -101,27 +136,39 @@ class SqliteEngine(DriverEngine):
             if self._query_only:
                 self.run("pragma query_only = on")
 
-    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
-        name = self.qualified(parts)
-        with self._savepoint():
-            if replace:
-                self.run(self.sql.drop(name))
-            self.run(self.sql.create_table(name, query), f"Writing {parts[-1]}")
+    def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
+        name, doing = self.qualified(parts), f"Writing {parts[-1]}"
+        with self._writing():
+            if how is Write.REPLACE_ROWS:
+                self.run(self.sql.delete_all(name))
+                self.run(self.sql.insert_into(name, query), doing)
+            else:
+                if how is Write.REPLACE_TABLE:
+                    self.run(self.sql.drop(name))
+                self.run(self.sql.create_table(name, query), doing)
+        self.has_published = True
 
     @contextmanager
-    def _savepoint(self) -> Iterator[None]:
-        """A transaction, or a part of the caller's."""
-        name = working_name()
+    def _writing(self) -> Iterator[None]:
+        """A part of the caller's transaction, or else a transaction between two that read.
+        One that has read cannot wait for another writer, and would keep its lock to the end."""
+        if self._in_callers_transaction:
+            name = working_name()
+            begin, keep = f"savepoint {name}", [f"release {name}"]
+            undo = [f"rollback to {name}", *keep]
+        else:
+            self._stop_reading()
+            begin, keep, undo = "begin immediate", ["commit", "begin"], ["rollback"]
         try:
-            self.run(f"savepoint {name}" if self._in_callers_transaction else "begin immediate")
+            self.run(begin)
             yield
-            self.run(f"release {name}" if self._in_callers_transaction else "commit")
+            for statement in keep:
+                self.run(statement)
         except BaseException:
             # SQLite has already rolled back after some errors.
             with suppress(SqlgainError):
-                if self._in_callers_transaction:
-                    self.run(f"rollback to {name}")
-                self.run(f"release {name}" if self._in_callers_transaction else "rollback")
+                for statement in undo:
+                    self.run(statement)
             raise
 
 

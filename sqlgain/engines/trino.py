@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from sqlgain.engines.base import BATCH_ROWS, Row, Table, first_line, lost_connection
+from sqlgain.engines.base import BATCH_ROWS, Row, Table, Write, first_line, lost_connection
 from sqlgain.engines.driver import DriverEngine
-from sqlgain.engines.lasting import Scratch, swap_in
+from sqlgain.engines.lasting import Publisher, Scratch
 from sqlgain.errors import SqlgainError, option
 
 #: Trino takes statements of a million characters, and one may read several summaries.
@@ -35,6 +35,7 @@ class TrinoEngine(DriverEngine):
 
         self.driver_errors += (HttpError,)
         self._scratch = Scratch(self, self._scratch_schema)
+        self._publisher = Publisher(self, atomic_create=True)
 
     @contextmanager
     def _cursor(self) -> Iterator[Any]:
@@ -81,6 +82,13 @@ class TrinoEngine(DriverEngine):
             for read in inputs
         )
 
+    def attachments(self, table: Table) -> list[str]:
+        grantees = self.run(self.sql.trino_grantees(*table.parts))
+        return [f'the grant to "{name}"' for (name,) in grantees]
+
+    def check_destination(self, parts: Sequence[str], *, replace: bool) -> None:
+        self._publisher.check(parts, replace=replace)
+
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         return self._scratch.create(name, query, doing)
 
@@ -100,18 +108,15 @@ class TrinoEngine(DriverEngine):
     def drop_working(self, name: str) -> None:
         self._scratch.drop(name)
 
-    def publish(self, parts: Sequence[str], query: str, *, replace: bool) -> None:
-        self._publish(parts, [query], replace=replace)
+    def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
+        self._publisher.publish(parts, [query], how)
+        self.has_published = True
 
     def publish_rows(
-        self,
-        parts: Sequence[str],
-        columns: Mapping[str, str],
-        rows: Sequence[Row],
-        *,
-        replace: bool,
+        self, parts: Sequence[str], columns: Mapping[str, str], rows: Sequence[Row], how: Write
     ) -> None:
-        self._publish(parts, self._in_pieces(columns, rows), replace=replace)
+        self._publisher.publish(parts, self._in_pieces(columns, rows), how)
+        self.has_published = True
 
     def _in_pieces(self, columns: Mapping[str, str], rows: Sequence[Row]) -> list[str]:
         query = self.sql.constants(columns, rows)
@@ -119,18 +124,6 @@ class TrinoEngine(DriverEngine):
             return [query]
         half = len(rows) // 2
         return self._in_pieces(columns, rows[:half]) + self._in_pieces(columns, rows[half:])
-
-    def _publish(self, parts: Sequence[str], queries: Sequence[str], *, replace: bool) -> None:
-        if replace and len(queries) == 1:
-            # Some connectors replace a table in one step. The others refuse before they write.
-            statement = self.sql.create_table(self.qualified(parts), queries[0], replace=True)
-            try:
-                self.run(statement, f"Writing {parts[-1]}")
-                return
-            except SqlgainError as error:
-                if getattr(error.__context__, "error_name", None) != "NOT_SUPPORTED":
-                    raise
-        swap_in(self, parts, queries, replace=replace)
 
 
 def _type(type_: str) -> str:

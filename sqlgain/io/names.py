@@ -7,7 +7,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from sqlgain.engines.base import Engine, Table
-from sqlgain.errors import SqlgainError, closest, option
+from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, closest, listed, option
 
 _PART = r'"((?:[^"]|"")+)"|`([^`]+)`|([^."`][^.]*)'
 
@@ -40,6 +41,19 @@ def find_table(engine: Engine, name: str) -> Table | None:
         if found is not None:
             return next(table for table in tables if table.parts[-1] == found)
     return None
+
+
+def readable_relation(workspace: Workspace, table: Table) -> str:
+    """A table as a relation, without the columns that the user has no right to read."""
+    engine = workspace.engine
+    relation, rights = engine.qualified(table.parts), engine.permitted_columns(table)
+    permitted = [name for name, may_read in rights.items() if may_read]
+    # With no right at all, the engine's own refusal says it best.
+    if len(permitted) in (0, len(rights)):
+        return relation
+    hidden = listed(name for name, may_read in rights.items() if not may_read)
+    workspace.notice(f"Left out (no right to read): {hidden}.")
+    return str(engine.sql.subquery(engine.sql.select_columns(relation, permitted)))
 
 
 def no_such_table(engine: Engine, name: str) -> SqlgainError:

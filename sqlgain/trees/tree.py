@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from sqlgain.engines.base import Row, Table
+from sqlgain.engines.base import Row
 from sqlgain.engines.connect import is_duckdb_connection
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.errors import SqlgainError
 from sqlgain.io.destination import destination
+from sqlgain.io.result_kinds import PREDICTIONS
 from sqlgain.io.sources import open_source
 from sqlgain.markup import render
 from sqlgain.options import Options, checked, lists_options
@@ -40,14 +41,12 @@ class Tree:
         nodes: Sequence[Node],
         notices: Iterable[str] = (),
         db: object = None,
-        stored_in: Table | None = None,
         dialect: str = "duckdb",
     ) -> None:
         self.nodes = Records(NODE_COLUMNS, nodes, notices)
         self.notices = self.nodes.notices
         self.model = Model.from_json(nodes[0].model or "")
         self._connection: Any = db if is_duckdb_connection(db) else duckdb
-        self._stored_in = stored_in
         self._dialect = dialect
         self._types = scoring.expected_types(nodes, self.model)
 
@@ -78,10 +77,10 @@ class Tree:
                 return Records(names, records)
         with open_workspace(db, source, settings) as workspace:
             opened = open_source(workspace, source, settings, self._types)
-            table = destination(workspace, opened, settings, self._stored_in)
-            _, query = scoring.predictions(workspace, opened, self.nodes, self.model, settings)
+            table = destination(workspace, opened, settings, PREDICTIONS)
+            names, query = scoring.predictions(workspace, opened, self.nodes, self.model, settings)
             if table:
-                table.write(query)
+                table.write(names, query)
         return None
 
     @contextmanager
@@ -153,7 +152,7 @@ class Tree:
 
     def __reduce__(self) -> tuple[type[Tree], tuple[object, ...]]:
         """A copy has everything but the connection."""
-        return Tree, (tuple(self.nodes), self.notices, None, self._stored_in, self._dialect)
+        return Tree, (tuple(self.nodes), self.notices, None, self._dialect)
 
     def __repr__(self) -> str:
         return self.to_text()

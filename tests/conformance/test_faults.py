@@ -44,25 +44,33 @@ def stored_stump(site, table):
     return sqlgain.grow("mixed", "Target", db=site.db, into=table, columns=["order"], max_depth=0)
 
 
-def test_a_write_that_fails_part_way_keeps_the_old_table(site):
-    old = stored_stump(site, "kept_tree")
+def stored_scores(site, table, query):
+    """Score `query` into `table`. Gives the tree, and the table's rows."""
+    tree = sqlgain.grow("mixed", "Target", db=site.db, columns=["order"], max_depth=0)
+    tree.predict(sqlgain.query(query), db=site.db, into=table)
+    return tree, site.run(f"select * from {table}")
+
+
+@pytest.mark.parametrize("column", ["same", "other"])
+def test_a_write_that_fails_part_way_keeps_the_old_table(site, column):
     # Only its last row overflows, or is malformed.
     bad = (
         "json(case when n = 329 then '{' else '1' end)"
         if site.dialect == "sqlite"
         else "(n + 9223372036854775479)"
     )
-    failing = sqlgain.query(f"select {bad} as bad from numbers")
-    tree = sqlgain.Tree(old.nodes)
+    table = f"kept_{column}"
+    tree, old = stored_scores(site, table, f"select {bad} as same from numbers where n = 1")
+    failing = sqlgain.query(f"select {bad} as {column} from numbers")
     with pytest.raises(SqlgainError, match=r"(?i)overflow|out of range|malformed"):
-        tree.predict(failing, db=site.db, into="kept_tree", replace=True)
-    assert sqlgain.load("kept_tree", db=site.db).nodes == old.nodes
+        tree.predict(failing, db=site.db, into=table, replace=True)
+    assert site.run(f"select * from {table}") == old
 
 
 @pytest.mark.parametrize("site", ["sqlite", *SERVERS], indirect=True)
 def test_ctrl_c_stops_the_statement_and_keeps_the_old_table(site):
-    old = stored_stump(site, "interrupted_tree")
-    endless = sqlgain.query(f"select 'x' as x from numbers where n < {ENDLESS}")
+    tree, old = stored_scores(site, "interrupted", "select min(ticket) as ticket from mixed")
+    endless = sqlgain.query(f"select 'x' as ticket from numbers where n < {ENDLESS}")
     if site.dialect == "spark":
         # Spark cannot stop a task inside a join of this kind, even once its job is cancelled.
         endless = sqlgain.query("select 'x' as x from range(1000000000000000) where sin(id) > 1")
@@ -73,9 +81,9 @@ def test_ctrl_c_stops_the_statement_and_keeps_the_old_table(site):
         3 if site.dialect == "spark" else 0.5, os.kill, [os.getpid(), signal.SIGINT]
     )
     with when_logged("sqlgain_prediction", press.start), pytest.raises(KeyboardInterrupt):
-        sqlgain.Tree(old.nodes).predict(endless, db=site.db, into="interrupted_tree", replace=True)
+        tree.predict(endless, db=site.db, into="interrupted", replace=True)
     site.wait_until_idle()
-    assert sqlgain.load("interrupted_tree", db=site.db).nodes == old.nodes
+    assert site.run("select * from interrupted") == old
 
 
 def test_runs_at_once_do_not_collide(site, duck):
@@ -114,6 +122,6 @@ def test_ctrl_c_between_the_renames_of_a_swap_puts_the_old_table_back(server, re
         raise KeyboardInterrupt
 
     with when_logged("rename to .*swapped_tree", press), pytest.raises(KeyboardInterrupt):
-        sqlgain.Tree(old.nodes).predict("numbers", db=site.db, into="swapped_tree", replace=True)
+        sqlgain.grow("mixed", "Target", db=site.db, into="swapped_tree", replace=True, **STUMP)
     assert sqlgain.load("swapped_tree", db=site.db).nodes == old.nodes
     assert not [name for name in site.table_names() if name.startswith("sqlgain_")]

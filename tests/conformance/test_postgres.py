@@ -1,6 +1,7 @@
 """PostgreSQL's own types, rights, transactions and settings."""
 
 import traceback
+from datetime import date
 
 import pytest
 
@@ -122,15 +123,70 @@ def test_the_extremes_of_a_double_neither_overflow_nor_underflow(postgres):
     assert sqlgain.grow(source, "y", db=postgres.db).evaluate(source, db=postgres.db).accuracy == 1
 
 
-def test_a_partitioned_table_that_a_query_reads_is_not_replaced(postgres):
-    postgres.run("""
-        create table parted (x int, y int) partition by list (x);
-        create table parted_rest partition of parted default
-    """)
-    with pytest.raises(SqlgainError, match="source reads"):
-        sqlgain.rank(
-            sqlgain.query("table parted"), "y", db=postgres.db, into="parted", replace=True
+def test_collated_columns_are_taken_exactly_as_stored(postgres):
+    with postgres.db.connect() as connection:
+        connection.exec_driver_sql("""
+            create collation blind
+                (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+            create type size as enum ('small');
+            create table collated as
+            select x collate blind as blind, x::varchar collate "POSIX" as own,
+                'small'::size, x as y
+            from unnest(array['a', 'A']) as x, generate_series(1, 20)
+        """)
+        ranking = sqlgain.rank("collated", "y", db=connection)
+        assert {s.attribute: s.gain for s in ranking} == {"blind": 1, "own": 1, "size": 0}
+        tree = sqlgain.grow("collated", "y", db=connection, columns=["blind"])
+        assert tree.evaluate("collated", db=connection).accuracy == 1
+        assert sqlgain.entropy("collated", "blind", db=connection) == pytest.approx(1)
+
+
+def test_a_sql_ascii_database_is_read_and_written(postgres):
+    with postgres.db.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        connection.exec_driver_sql(
+            "create database ascii encoding 'SQL_ASCII' locale 'C' template template0"
         )
+    url = postgres.db.url.set(database="ascii").render_as_string(False)
+    rows = sqlgain.query(
+        "select x, x as y from unnest(array['é', 'e']) as x, generate_series(1, 20)"
+    )
+    sqlgain.grow(rows, "y", db=url, into="tree")
+    scored = sqlgain.load("tree", db=url).predict(rows, db=url)
+    assert {(row["x"], row["prediction"]) for row in scored} == {("é", "é"), ("e", "e")}
+
+
+def test_times_that_python_lacks_pass_through_predict_as_text(postgres):
+    tree = sqlgain.grow("mixed", "Target", db=postgres.db, **STUMP)
+    rows = sqlgain.query("""
+        select 1 as flag, timestamp 'infinity' as a, timestamptz '-infinity' as b,
+            date '0044-03-15 BC' as c, time '24:00' as d, array[date 'infinity'] as e,
+            date '2024-02-29' as f""")
+    (row,) = tree.predict(rows, db=postgres.db)
+    expected = [
+        "infinity",
+        "-infinity",
+        "0044-03-15 BC",
+        "24:00:00",
+        ["infinity"],
+        date(2024, 2, 29),
+    ]
+    assert [row[name] for name in "abcdef"] == expected
+
+
+def test_a_column_name_that_would_be_cut_is_refused(postgres):
+    rows = sqlgain.query("select n, repeat('é', 26) || mod(n, 2) as y from numbers")
+    tree = sqlgain.grow(rows, "y", db=postgres.db, max_depth=0)
+    for options in ({"probabilities": True}, {"prefix": "p" * 54}):
+        with pytest.raises(SqlgainError, match=r"cut the column name .* to 63 bytes"):
+            tree.predict(rows, db=postgres.db, into="long_names", **options)
+    assert "long_names" not in postgres.table_names()
+    scored = tree.predict(rows, db=postgres.db, probabilities=True)
+    assert scored[0][f"probability_{'é' * 26}1"] == 0.5
+
+
+def test_a_view_may_still_look_rows_up_by_an_index(postgres):
+    rows = sqlgain.query("select 1 as x, current_setting('enable_nestloop') as y")
+    assert list(sqlgain.grow(rows, "y", db=postgres.db).model.classes) == ["on"]
 
 
 def test_no_output_holds_the_password(postgres, caplog):

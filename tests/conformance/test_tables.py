@@ -93,15 +93,22 @@ def test_a_tree_is_stored_replaced_and_used_in_a_schema(site, duck):
 
 
 def test_a_table_that_the_source_reads_is_never_replaced(site):
-    site.run("create table precious as select flag, ticket from mixed")
-    site.run("create view through_a_view as select * from precious")
     options = {"db": site.db, "into": "precious", "replace": True, "max_depth": 0}
+    sqlgain.grow("mixed", "Target", columns=["flag"], **options)
+    site.run("create view through_a_view as select * from precious")
     for source in ("precious", "through_a_view", sqlgain.query("select * from through_a_view")):
         with pytest.raises(SqlgainError, match=r"is the source|source reads"):
-            sqlgain.grow(source, "flag", **options)
+            sqlgain.grow(source, "prediction", **options)
     site.run("drop view through_a_view")
     sqlgain.grow(sqlgain.query("select flag, ticket as precious from mixed"), "flag", **options)
-    assert len(sqlgain.load("precious", db=site.db).nodes) == 1
+    assert sqlgain.load("precious", db=site.db).model.target == "flag"
+
+
+def test_a_table_that_is_no_result_is_never_replaced(site):
+    site.run("create table forecasts as select 42 as prediction")
+    with pytest.raises(SqlgainError, match="not a ranking that sqlgain wrote"):
+        sqlgain.rank("mixed", "no such target", db=site.db, into="forecasts", replace=True)
+    assert site.run("select * from forecasts") == [(42,)]
 
 
 def test_mistyped_names_are_refused_before_any_work(site):

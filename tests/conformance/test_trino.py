@@ -30,10 +30,12 @@ def test_working_tables_go_to_the_scratch_schema_and_are_dropped(trino, duck):
     assert trino.run("show tables in scratch") == []
 
 
-def test_a_tree_longer_than_a_statement_is_stored(trino):
+def test_a_tree_longer_than_a_statement_is_stored_with_no_rename(trino, caplog):
+    caplog.set_level("DEBUG", "sqlgain.sql")
     rows = "select rpad(cast(n as varchar), 1500, 'x') as x, n % 2 as y from numbers"
     options = {"algorithm": "id3", "columns": ["x"], "into": "long_tree"}
     tree = sqlgain.grow(sqlgain.query(rows), "y", db=trino.db, **options)
+    assert "rename to" not in caplog.text
     assert len(tree.to_json()) > 1_000_000
     assert sqlgain.load("long_tree", db=trino.db).nodes == tree.nodes
 

@@ -18,17 +18,18 @@ resource = pytest.importorskip("resource")
 
 #: Many rows at once, and then days of work for a few more.
 ENDLESS = """
-    select 30 as age, 'west' as region, 'no' as bought
+    select 30::bigint as age, 'west' as region, 'no' as bought
     from range(1000000000000000) r (n) where n < 2000000 or hash(n) = 1"""
 
 
 @pytest.fixture
 def path(tmp_path):
-    """A database with `people`, a stored `tree` and an `old` table that must stay whole."""
+    """A database with `people`, a stored `tree` and `old` results that must stay whole."""
     path = tmp_path / "shop.duckdb"
     with duckdb.connect(path) as con:
-        con.execute(f"create table people as {PEOPLE}; create table old as select 42 as kept")
-        sqlgain.grow("people", "bought", db=con, into="tree", max_depth=1)
+        con.execute(f"create table people as {PEOPLE}")
+        tree = sqlgain.grow("people", "bought", db=con, into="tree", max_depth=1)
+        tree.predict("people", db=con, into="old")
     return path
 
 
@@ -55,7 +56,7 @@ def test_a_signal_while_a_table_is_replaced_leaves_the_old_one(path, stop):
         watchdog = threading.Timer(40, run.kill)
         try:
             watchdog.start()
-            next(line for line in run.stderr if "create or replace table" in line)
+            next(line for line in run.stderr if "insert into" in line)
             time.sleep(0.3)
             run.send_signal(stop)
             said = run.communicate(timeout=30)[1]
@@ -87,17 +88,16 @@ def test_ctrl_c_between_any_two_statements_leaves_no_working_table(con):
     def interrupt():
         raise KeyboardInterrupt
 
-    def grow():
-        sqlgain.grow("people", "bought", db=con, into="old", replace=True, max_depth=2)
+    def grow(depth=2):
+        sqlgain.grow("people", "bought", db=con, into="old", replace=True, max_depth=depth)
 
     con.execute(f"create table people as {PEOPLE}")
     grow()
     with before_statement(0, None) as statements:
         grow()
-    con.execute("create or replace table old as select 42")
+    grow(depth=0)
     before = contents(con)
-    (writing,) = [n for n, sql in enumerate(statements, 1) if "create or replace" in sql]
-    for number in range(1, writing + 1):
+    for number in range(1, statements.index("commit") + 2):
         with before_statement(number, interrupt), pytest.raises(KeyboardInterrupt):
             grow()
         assert contents(con) == before
@@ -129,7 +129,7 @@ def test_too_little_memory_leaves_the_old_table_and_no_working_one(path, spill, 
         before = contents(con)
         con.execute(f"set memory_limit = '20MB'; set {spill}")
         with pytest.raises(SqlgainError, match=message):
-            sqlgain.grow(large, "bought", db=con, into="old", replace=True)
+            sqlgain.grow(large, "bought", db=con, into="tree", replace=True)
         assert contents(con) == before
 
 
@@ -181,3 +181,21 @@ def test_a_scoring_table_with_a_missing_or_retyped_column_names_it(con):
         for call in (tree.predict, tree.evaluate):
             with pytest.raises(SqlgainError, match=message):
                 call(sqlgain.query(f"select {columns} from people"), db=con)
+
+
+@pytest.mark.parametrize("fault", ["unusable folder", "cut file"])
+def test_a_fault_in_the_cache_of_macros_fails_no_run(tmp_path, fault):
+    def run():
+        code = "from sqlgain.templates import macros; print(macros().quoted('a'))"
+        environment = {**os.environ, "TMPDIR": str(tmp_path)}
+        return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+
+    if fault == "unusable folder":
+        (tmp_path / f"_jinja2-cache-{os.getuid()}").touch()
+    else:
+        run()
+        files = list(tmp_path.glob("*/*.cache"))
+        assert files
+        for file in files:
+            file.write_bytes(file.read_bytes()[:30])
+    assert run() == '"a"\n'

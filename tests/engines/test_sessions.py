@@ -128,7 +128,8 @@ def test_session_settings_change_no_result_and_are_left_as_found(con, usual, set
     assert results(con) == usual
     with pytest.raises(SqlgainError, match='There is no column "agee"'):
         sqlgain.rank("people", "bought", db=con, where="agee > 1")
-    sqlgain.rank("people", "bought", db=con, where="age > 1", into="log", replace=True)
+    for source in ("people", con.table("people").df()):
+        sqlgain.rank(source, "bought", db=con, into="ranking", replace=True)
     assert settings_of(con) == before
 
 
@@ -195,7 +196,7 @@ def test_a_table_made_by_another_run_meanwhile_is_not_overwritten(con):
     def rival():
         con.cursor().execute("create table second as select 42")
 
-    with before_statement(writing, rival), pytest.raises(SqlgainError, match="already exists"):
+    with before_statement(writing, rival), pytest.raises(SqlgainError, match="Another run"):
         sqlgain.rank("people", "bought", db=con, into="second")
     assert con.sql("from second").fetchall() == [(42,)]
 
@@ -211,7 +212,7 @@ CHANGES = {
 @pytest.mark.parametrize(
     ("change", "copies"), [*((name, 1) for name in CHANGES), ("other values", 850)]
 )
-def test_a_source_that_changes_gives_a_consistent_tree_or_says_so(con, change, copies):
+def test_a_source_that_changes_gives_the_tree_of_one_snapshot(con, change, copies):
     def restore():
         con.execute(f"""
             create or replace table people as
@@ -222,15 +223,10 @@ def test_a_source_that_changes_gives_a_consistent_tree_or_says_so(con, change, c
 
     restore()
     with before_statement(0, None) as statements:
-        consistent = [grow()]
-    con.execute(CHANGES[change])
-    consistent.append(grow())
+        expected = grow()
     reading = [number for number, sql in enumerate(statements, 1) if '"people"' in sql]
-    for number in reading[3:]:
+    for number in reading[1:]:
         restore()
         with before_statement(number, lambda: con.cursor().execute(CHANGES[change])):
-            try:
-                assert grow() in consistent
-            except SqlgainError as error:
-                assert "source changed" in str(error)
+            assert grow() == expected
     assert len(contents(con.execute("truncate people"))) == 2

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -43,12 +44,13 @@ def test_a_file_is_not_touched_without_into(path):
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_an_existing_table_is_replaced_only_on_request(con):
-    with pytest.raises(SqlgainError, match=r'"OLD" already exists.*--replace'):
-        sqlgain.rank("people", "bought", db=con, into="OLD")
-    assert con.sql("from old").fetchall() == [(42,)]
-    sqlgain.rank("people", "bought", db=con, into="OLD", replace=True)
-    assert con.sql("select count(attribute) from old").fetchall() == [(2,)]
+def test_an_existing_result_is_replaced_only_on_request(con):
+    sqlgain.rank("people", "bought", db=con, into="ranking", columns=["age"])
+    with pytest.raises(SqlgainError, match=r'"RANKING" already exists.*--replace'):
+        sqlgain.rank("people", "bought", db=con, into="RANKING")
+    assert con.sql("select attribute from ranking").fetchall() == [("age",)]
+    sqlgain.rank("people", "bought", db=con, into="RANKING", replace=True)
+    assert con.sql("select count(attribute) from ranking").fetchall() == [(2,)]
 
 
 SOURCES = {
@@ -99,18 +101,88 @@ def test_a_relation_with_no_db_cannot_replace_its_table(con):
     assert contents(con) == before
 
 
-def test_a_table_that_the_source_does_not_read_is_replaced(con):
+@pytest.mark.parametrize("locked", [False, True])
+def test_a_result_is_replaced_unless_the_source_reads_it(con, locked):
+    sqlgain.rank("people", "bought", db=con, into="ranking")
     con.execute("create view adults as from people where age > 17")
+    con.execute("create view ranked as from people, ranking")
+    con.execute(f"set lock_configuration = {locked}")
     frame = pd.DataFrame({"a": ["p", "q"], "bought": ["yes", "no"]})
+    options = {"db": con, "into": "ranking", "replace": True}
     for source, rows in [("adults", 2), (frame, 1), (con.table("people"), 2)]:
-        sqlgain.rank(source, "bought", db=con, into="old", replace=True)
-        assert con.sql("select count(gain) from old").fetchall() == [(rows,)]
+        sqlgain.rank(source, "bought", **options)
+        assert con.sql("select count(gain) from ranking").fetchall() == [(rows,)]
+    con.register("frame", frame)
+    for source in ("ranked", sqlgain.query("from frame, ranking")):
+        with pytest.raises(SqlgainError, match="source reads"):
+            sqlgain.rank(source, "bought", **options)
 
 
-def test_predictions_do_not_replace_their_tree(con):
-    sqlgain.grow("people", "bought", db=con, into="tree")
-    with pytest.raises(SqlgainError, match="holds the tree"):
-        sqlgain.load("tree", db=con).predict("people", db=con, into="TREE", replace=True)
+def test_a_path_that_is_open_with_a_locked_configuration_is_read(path):
+    with duckdb.connect(path) as con:
+        con.execute("set lock_configuration = true")
+        assert len(sqlgain.rank("people", "bought", db=path)) == 2
+
+
+def test_a_relation_with_no_db_replaces_a_result(con):
+    for columns in (["age"], ["region"]):
+        sqlgain.rank(con.table("people"), "bought", into="ranking", replace=True, columns=columns)
+    assert con.sql("select attribute from ranking").fetchall() == [("region",)]
+
+
+@pytest.mark.parametrize("stored", ["tree", "tree_view", sqlgain.query("from tree")])
+def test_predictions_do_not_replace_their_tree(con, stored):
+    tree = sqlgain.grow("people", "bought", db=con, into="tree")
+    con.execute("create view tree_view as from tree")
+    with pytest.raises(SqlgainError, match="not a table of predictions"):
+        sqlgain.load(stored, db=con).predict("people", db=con, into="TREE", replace=True)
+    assert sqlgain.load("tree", db=con).nodes == tree.nodes
+
+
+def test_each_kind_of_result_replaces_its_own_kind_alone(con):
+    tree = sqlgain.grow("people", "bought", db=con, max_depth=1)
+    calls = {"predict": partial(tree.predict, "people", probabilities=True, prefix="My ")}
+    for call in (sqlgain.rank, sqlgain.select, sqlgain.pairs, sqlgain.grow):
+        calls[call.__name__] = partial(call, "people", "bought")
+    for name, call in calls.items():
+        call(db=con, into=name)
+    before = contents(con)
+    for name, call in calls.items():
+        for other in {"old", *calls} - {name}:
+            with pytest.raises(SqlgainError, match=r"is not a .* that sqlgain wrote"):
+                call(db=con, into=other, replace=True)
+        call(db=con, into=name, replace=True)
+    assert contents(con) == before
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "1 as prediction",
+        "1 as node_id, 1 as prediction, 1 as confidence",
+        "1 as prediction, 1 as confidence, 1 as node_id, 'called' as follow_up",
+        "1 as our_prediction, 1 as confidence, 1 as node_id",
+    ],
+)
+def test_a_users_table_with_a_prediction_column_is_not_a_result(con, columns):
+    con.execute(f"create table forecasts as select *, {columns} from people")
+    tree = sqlgain.grow("people", "bought", db=con, max_depth=0)
+    with pytest.raises(SqlgainError, match="not a table of predictions"):
+        tree.predict("people", db=con, into="forecasts", replace=True)
+
+
+def test_a_tree_of_the_first_format_is_replaced(con):
+    con.execute((Path(__file__).parents[1] / "fixtures/format_1.sql").read_text(encoding="utf-8"))
+    tree = sqlgain.grow("people", "bought", db=con, into="auto_tree", replace=True)
+    assert sqlgain.load("auto_tree", db=con).nodes == tree.nodes
+
+
+def test_a_column_of_another_type_is_not_cast_to_the_old_one(con):
+    tree = sqlgain.grow("people", "bought", db=con, max_depth=0)
+    for amount in ("1", "1.5::double"):
+        source = sqlgain.query(f"select {amount} as amount")
+        tree.predict(source, db=con, into="scored", replace=True)
+    assert con.sql("select amount from scored").fetchall() == [(1.5,)]
 
 
 @pytest.mark.parametrize(
