@@ -72,8 +72,9 @@ class Postgres:
     def copy(self, con, table):
         from psycopg2.extras import execute_values
 
+        floats = {"DOUBLE": "float8", "FLOAT": "float4"}
         columns = ", ".join(
-            '"{}" {}'.format(name.replace('"', '""'), type_.replace("DOUBLE", "float8"))
+            '"{}" {}'.format(name.replace('"', '""'), floats.get(type_, type_))
             for name, type_, *_ in con.sql(f"describe {table}").fetchall()
         )
         with self._cursor() as cursor:
