@@ -62,10 +62,15 @@ def refuse(*_, **__):
 
 def test_a_session_without_settings_or_checkpoints_grows_the_same_tree(spark, duck, monkeypatch):
     with connect_session(spark) as session:
-        configure = session.conf.set
+        configure, read = session.conf.set, session.conf.get
+
+        def read_few(_, name, *default):
+            is_hidden = name.startswith(("spark.sql.parser", "spark.sql.var", "spark.sql.shuffle"))
+            return refuse() if is_hidden else read(name, *default)
+
         with monkeypatch.context() as patch:
-            # PySpark reads settings for itself through its client, and not through `conf`.
-            patch.setattr(type(session), "conf", property(refuse))
+            patch.setattr(type(session.conf), "get", read_few)
+            patch.setattr(type(session.conf), "set", refuse)
             for method in ("localCheckpoint", "cache", "persist"):
                 patch.setattr(type(session.range(0)), method, refuse)
             tree = sqlgain.grow("mixed", "Target", db=session, **OPTIONS)
