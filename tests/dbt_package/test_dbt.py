@@ -30,6 +30,8 @@ OTHER_MODELS = {
     "of_nested": "select * from ({{ sqlgain.rank(source('raw', 'nested'), 'churned') }}) as r",
 }
 OTHER_CALLS = {
+    "predict_as_reals": cases.model("table", "predict", "reals", tree="doubles_id3"),
+    "predict_as_doubles": cases.model("table", "predict", "doubles", tree="reals_id3"),
     "once": cases.model("table", "rank", "counting", target="churned", weight="share"),
     "spoilt": cases.model("view", "rank", "spoiling", target="churned", **cases.WEIGHED),
     "late_weights": cases.model("table", "rank", "shop_view", target="churned", weight="spend"),

@@ -54,8 +54,6 @@ TREES = {
        for algorithm in ALGORITHMS},
     "adult_c45": ("adult", "class", {"algorithm": "c45", "max_depth": 5}),
     "adult_auto": ("adult", "class", {}),
-    "doubles_id3": ("doubles", "y", {"algorithm": "id3"}),
-    "reals_id3": ("reals", "y", {"algorithm": "id3"}),
     "flag_auto": ("shop", "flag", {}),
     "binned_auto": ("shop", "spend", {"target_bins": 3}),
     "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
@@ -110,6 +108,8 @@ def create_tables(con):
         con.execute(f"create table {name} as {query}")
     for name, (table, target, options) in TREES.items():
         sqlgain.grow(table, target, db=con, into=name, **options)
+    for table in ("doubles", "reals"):
+        sqlgain.grow(table, "y", db=con, into=f"{table}_id3", algorithm="id3")
     flags = "is_leaf::text as is_leaf, includes_null::text as includes_null"
     con.execute(f"create table text_flags as select * replace ({flags}) from shop_auto")
     for name, (edit, _) in DAMAGE.items():
@@ -161,8 +161,6 @@ MODELS = {
     },
     "predict_view": model("view", "predict", "shop", tree="shop_c45", prefix="p ", where="id < 99"),
     "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
-    "predict_as_reals": model("table", "predict", "reals", tree="doubles_id3"),
-    "predict_as_doubles": model("table", "predict", "doubles", tree="reals_id3"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }
 
