@@ -30,14 +30,18 @@ def test_working_tables_go_to_the_scratch_schema_and_are_dropped(trino, duck):
     assert trino.run("show tables in scratch") == []
 
 
-def test_a_tree_longer_than_a_statement_is_stored_with_no_rename(trino, caplog):
+@pytest.mark.parametrize("into", ["long_tree", "iceberg.long_trees.tree"])
+def test_a_tree_longer_than_a_statement_is_stored_with_no_rename(trino, caplog, into):
     caplog.set_level("DEBUG", "sqlgain.sql")
+    if into.startswith("iceberg"):
+        trino.create_schema("iceberg.long_trees")
+        sqlgain.grow("mixed", "Target", db=trino.db, into=into, **STUMP)
     rows = "select rpad(cast(n as varchar), 1500, 'x') as x, n % 2 as y from numbers"
-    options = {"algorithm": "id3", "columns": ["x"], "into": "long_tree"}
+    options = {"algorithm": "id3", "columns": ["x"], "into": into, "replace": True}
     tree = sqlgain.grow(sqlgain.query(rows), "y", db=trino.db, **options)
     assert "rename to" not in caplog.text
     assert len(tree.to_json()) > 1_000_000
-    assert sqlgain.load("long_tree", db=trino.db).nodes == tree.nodes
+    assert sqlgain.load(into, db=trino.db).nodes == tree.nodes
 
 
 def test_iceberg_replaces_a_table_in_one_step(trino, caplog):

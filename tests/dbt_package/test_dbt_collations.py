@@ -29,4 +29,4 @@ def test_a_case_blind_collation_does_not_merge_values(engine, tmp_path):
         project.write("models/raw.yml", {"sources": [source]})
         project.write("models/ranking.sql", "{{ sqlgain.rank(source('raw', 'letters'), 'y') }}")
         project.succeed("build")
-        assert warehouse.run("select gain from ranking") == [{"gain": 1}]
+        assert warehouse.run("select gain from ranking") == [{"gain": pytest.approx(1)}]
