@@ -8,8 +8,8 @@
 {% endmacro %}
 
 {# One row per place in `cells` where the row `last` has a larger number than any row above it:
-   how many of those are not zero, and whether it is their sum. With `limit`, the first rows stand
-   for all. #}
+   how many of those are not zero, and whether it is their sum. A series that doubles is always its
+   own sum, so its numbers count for nothing. With `limit`, the first rows stand for all. #}
 {% macro column_sums(table, cells, last, decimal, limit=none) %}
     with cells as (
         select is_last, unnest(range({{ cells | length }})) as place, unnest([{{ cells | join('::varchar, ') }}::varchar]) as cell
@@ -34,7 +34,7 @@
         where isfinite(number)
         group by place
     )
-    select place, addends, abs(total - above) <= 1e-9 * abs(total)
+    select place, if(abs(total) > 2 * largest, addends, 0), abs(total - above) <= 1e-9 * abs(total)
     from sums
     where abs(total) > largest
 {% endmacro %}

@@ -12,6 +12,7 @@ from sqlgain.errors import listed, option
 from sqlgain.io.columns import Grown, Notation
 from sqlgain.io.contents import Contents, distinct_names, report_renames
 from sqlgain.io.inference import Inference, Shapes
+from sqlgain.io.marks import decimal_marks
 from sqlgain.io.readings import Reading
 from sqlgain.io.request import Request, matched
 from sqlgain.io.shapes import cell_count, examples, named
@@ -29,7 +30,8 @@ class Cells:
     """Rows whose columns are called `field_names(len(header))`. The `textual` ones are yet to be
     typed. `keep(select)` stores the query that `select` makes of the rows' relation, and gives
     that table and the number of empty lines left out of it. Rows that `are_lines` may be empty or
-    hold totals. `sample` is set for a large file, and `delimiter` for a CSV file."""
+    hold totals. `sample` is set for a large file, and `delimiter` for a CSV file. Other formats
+    store `fractions` as numbers in some fields, whose decimal mark is thus a point."""
 
     header: Sequence[str]
     textual: Sequence[str]
@@ -37,6 +39,7 @@ class Cells:
     are_lines: bool
     sample: str | None = None
     delimiter: str | None = None
+    fractions: Collection[str] = ()
 
 
 def field_names(count: int) -> list[str]:
@@ -58,7 +61,8 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
     if not request.verbatim:
         is_regional = cells.delimiter not in (None, ",")
         has_points = "double" in early.values()
-        readings.update(inference.marked_readings(shapes, wanted, has_points, is_regional))
+        marks = decimal_marks(shapes, cells.fractions, has_points, is_regional)
+        readings.update(inference.marked_readings({} if request.options.decimal else marks, wanted))
         readings.update(_as_the_run_needs(inference, names, shapes, readings, wanted))
         _report(workspace, names, shapes, readings, request)
     copies = {field: working_name() for field in names if field in passed}

@@ -38,7 +38,8 @@ _BLOCK = 1 << 20
 
 @dataclass(frozen=True)
 class Part:
-    """One file, as UTF-8 at `path` with its header first. `name` had `skipped` lines above it."""
+    """One file, as UTF-8 at `path` with its header first. `name` had `skipped` lines above it.
+    A sheet stores `fractions` as numbers in the columns at those places."""
 
     name: str
     path: str
@@ -46,6 +47,7 @@ class Part:
     delimiter: str
     header: tuple[str, ...]
     is_sheet: bool = False
+    fractions: frozenset[int] = frozenset()
 
 
 @contextmanager
@@ -196,7 +198,13 @@ def delimited_cells(workspace: Workspace, parts: Sequence[Part], request: Reques
 
     sample = reader(groups[0]) if is_long([part.path for part in parts], len(fields)) else None
     delimiter = None if first.is_sheet else first.delimiter
-    return Cells(first.header, fields, keep, True, sample, delimiter)
+    fractions = {
+        field_of[name]
+        for part in parts
+        for place, name in enumerate(distinct_names(part.header))
+        if place in part.fractions
+    }
+    return Cells(first.header, fields, keep, True, sample, delimiter, fractions)
 
 
 def _check_quotes(parts: Sequence[Part], rows: int) -> None:

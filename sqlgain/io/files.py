@@ -161,4 +161,5 @@ def _json_cells(workspace: Workspace, paths: Sequence[str], request: Request) ->
 
     textual = [field for field, type_ in fields.items() if type_ == "varchar"]
     sample = rows if is_long(paths, len(fields)) else None
-    return Cells([clean_text(key) for key in types], textual, keep, False, sample)
+    fractions = {f for f, type_ in zip(fields, found.values(), strict=True) if type_ == "DOUBLE"}
+    return Cells([clean_text(key) for key in types], textual, keep, False, sample, None, fractions)

@@ -8,7 +8,6 @@ from functools import partial
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.io.columns import Grown
-from sqlgain.io.marks import decimal_marks
 from sqlgain.io.readings import MOST_WORDS, Reading, Trial, choose_reading
 from sqlgain.io.request import Request
 from sqlgain.io.shapes import WORDS, Shape, distinct_count, examples, named
@@ -49,11 +48,10 @@ class Inference:
         }
 
     def marked_readings(
-        self, shapes: Shapes, wanted: Mapping[str, str | None], has_points: bool, is_regional: bool
+        self, marks: Mapping[str, str], wanted: Mapping[str, str | None]
     ) -> dict[str, Reading]:
-        """New readings for the fields whose decimal mark was not given, but can be told."""
+        """New readings for the fields in `marks`, now that their decimal marks are known."""
         options = self.request.options
-        marks = {} if options.decimal else decimal_marks(shapes, has_points, is_regional)
         readings = {}
         for mark in set(marks.values()):
             request = replace(self.request, options=replace(options, decimal=mark))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Column, Grown, Notation, family
+from sqlgain.io.columns import Column, Grown, Notation
 from sqlgain.io.contents import Contents
 from sqlgain.io.spellings import by_word
 
@@ -45,6 +45,6 @@ def merged_labels(grown: Mapping[Column, Grown]) -> dict[str, list[str]]:
     labels = {
         column.name: [spelling for spelling, *_ in by_word(known.labels).values()]
         for column, known in grown.items()
-        if known.case == "merged" and family(column.type) == "text"
+        if known.case == "merged" and column.type in ("text", "enum")
     }
     return {name: found for name, found in labels.items() if found}

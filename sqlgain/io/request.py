@@ -46,7 +46,9 @@ class Request:
     def used(self, names: Sequence[str]) -> set[str]:
         """Those of `names` that the run will look at."""
         options = self.options
-        chosen = [] if self.expected else names if options.columns is None else options.columns
+        if self.expected or self.passes_through:
+            return set(matched(self.expected, names))
+        chosen = names if options.columns is None else options.columns
         used = matched(dict.fromkeys([*chosen, *self.names]), names)
         return used.keys() - matched(dict.fromkeys(options.exclude), names).keys()
 

@@ -18,11 +18,13 @@ from sqlgain.io.request import Request, clean_text
 
 @dataclass(frozen=True)
 class _Sheet:
-    """`merged` has the first and last (row, column) of each range. `later` sheets follow it."""
+    """`merged` has the first and last (row, column) of each range. `fractions` are the columns
+    that store some as numbers. `later` sheets follow it."""
 
     name: str
     rows: list[list[str]]
     merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]
+    fractions: set[int]
     later: Sequence[str]
 
 
@@ -45,7 +47,8 @@ def prepare_sheet(workspace: Workspace, name: str, copy: Path, request: Request)
         writer = csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_ALL)
         writer.writerow("" for _ in rows[header])
         writer.writerows(rows[header + 1 :])
-    return Part(name, str(copy), header, ",", tuple(map(clean_text, rows[header])), is_sheet=True)
+    names = tuple(map(clean_text, rows[header]))
+    return Part(name, str(copy), header, ",", names, True, frozenset(sheet.fractions))
 
 
 def _choose_sheet(workspace: Workspace, name: str, request: Request) -> tuple[_Sheet, int]:
@@ -90,12 +93,22 @@ def _sheets(name: str, request: Request) -> Iterator[_Sheet]:
         else:
             hint = closest(wanted, book.sheet_names)
             raise SqlgainError(f'File "{name}" has no sheet "{wanted}". {hint}')
+        # The releases that run on Python 3.10 always load merged cells, and take no such keyword.
+        loading = (
+            {"load_merged_cells": has_merges} if hasattr(calamine, "MergedCellsNotLoaded") else {}
+        )
         for place, title in enumerate(choices, start=1):
-            sheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
+            sheet = book.get_sheet_by_name(title, **loading)
             values = sheet.to_python(skip_empty_area=False)
             rows = [[_text(value, decimal) for value in row] for row in values]
             merged = sheet.merged_cell_ranges if has_merges else []
-            yield _Sheet(title, rows, merged, choices[place:])
+            fractions = {
+                column
+                for row in values
+                for column, value in enumerate(row)
+                if isinstance(value, float) and not value.is_integer()
+            }
+            yield _Sheet(title, rows, merged or [], fractions, choices[place:])
     except (calamine.CalamineError, OSError) as error:
         raise SqlgainError(
             f'Cannot read "{name}" as a workbook: {error}. Save it again, with no password.'

@@ -13,7 +13,7 @@ from sqlgain.engines.base import Table
 from sqlgain.engines.connect import is_spark_frame
 from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
-from sqlgain.errors import SqlgainError, closest, option
+from sqlgain.errors import SqlgainError, closest, listed, option
 from sqlgain.io.columns import Column, Grown, family
 from sqlgain.io.contents import Contents
 from sqlgain.io.files import is_data_file, is_file_name, read_files, refuse_file_options
@@ -129,6 +129,7 @@ def _as_grown(workspace: Workspace, source: Source, grown: Mapping[str, Grown]) 
     problems = {**unit_problems(workspace, source, known), **source.problems}
     labels = {n: found for n, found in merged_labels(known).items() if n not in source.notations}
     if labels:
+        workspace.notice(f"Matched the values of {listed(labels)} in any case, as in training.")
         relation = workspace.sql.with_labels(source.relation, source.columns, labels)
         source = replace(source, relation=relation)
     return replace(source, problems=problems)

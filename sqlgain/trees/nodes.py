@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sqlgain.io.columns import Column
+from sqlgain.io.columns import Attribute, Column, Notation
+from sqlgain.io.sources import Source
 from sqlgain.results import column_types
 
 FORMAT_VERSION = 1
@@ -46,7 +47,21 @@ NODE_COLUMNS = column_types(Node)
 
 @dataclass(frozen=True)
 class ModelColumn(Column):
+    """`unit` and `case` are those of a `Notation`. Format 1 has neither."""
+
     kind: str
+    unit: str | None = None
+    case: str | None = None
+
+
+def model_columns(source: Source, attributes: Iterable[Attribute]) -> list[ModelColumn]:
+    """`attributes`, with how they were written in `source`."""
+    columns = []
+    for a in attributes:
+        notation = source.notations.get(a.name, Notation())
+        case = "kept" if a.declared and a.kind == "nominal" else notation.case
+        columns.append(ModelColumn(a.name, a.stored_type, a.type, a.kind, notation.unit, case))
+    return columns
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,8 +9,6 @@ from typing import Any
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.columns import Column, family
-from sqlgain.io.readings import AS_WRITTEN
-from sqlgain.io.request import clean_text
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
 from sqlgain.templates import Macros
@@ -26,22 +23,6 @@ def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
     """The columns that the tree tests, as they were when it grew."""
     tested = {node.attribute for node in nodes}
     return {column.name: column for column in model.columns if column.name in tested}
-
-
-def expected_types(nodes: Sequence[Node], model: Model) -> dict[str, str]:
-    """The types to read a file's columns as, whatever its own cells would suggest."""
-    types = {
-        name: "boolean" if column.stored_type == "boolean" else column.type
-        for name, column in tested_columns(nodes, model).items()
-    }
-    types[model.target] = model.target_type
-    values = [(model.target, label) for label in model.classes]
-    for node in nodes:
-        if node.attribute is not None and node.value is not None:
-            tested = json.loads(node.value) if node.operator == "in" else [node.value]
-            values += [(node.attribute, value) for value in tested]
-    # Cleaned cells could never equal a value that was stored with padding.
-    return {**types, **{name: AS_WRITTEN for name, value in values if clean_text(value) != value}}
 
 
 def outline(

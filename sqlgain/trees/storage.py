@@ -126,6 +126,7 @@ def _check_model(model: Model) -> None:
     _require(all(map(_is_type, types)), "its model names an unknown type")
     edges = model.target_edges
     texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
+    texts += [note for c in model.columns for note in (c.unit, c.case) if note is not None]
     _require(
         all(isinstance(text, str) for text in texts)
         and not any("\0" in column.name for column in model.columns)

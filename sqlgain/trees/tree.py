@@ -17,7 +17,6 @@ from sqlgain.engines.workspace import open_workspace
 from sqlgain.errors import SqlgainError
 from sqlgain.io.destination import destination
 from sqlgain.io.result_kinds import PREDICTIONS
-from sqlgain.io.sources import open_source
 from sqlgain.markup import render
 from sqlgain.options import Options, checked, lists_options
 from sqlgain.results import Records
@@ -25,6 +24,7 @@ from sqlgain.templates import macros
 from sqlgain.trees import exports, scoring
 from sqlgain.trees.drawing import Drawing
 from sqlgain.trees.evaluation import Evaluation, evaluate
+from sqlgain.trees.intake import open_rows
 from sqlgain.trees.nodes import NODE_COLUMNS, Model, Node
 
 if TYPE_CHECKING:
@@ -48,7 +48,6 @@ class Tree:
         self.model = Model.from_json(nodes[0].model or "")
         self._connection: Any = db if is_duckdb_connection(db) else duckdb
         self._dialect = dialect
-        self._types = scoring.expected_types(nodes, self.model)
 
     @property
     def holdout(self) -> Evaluation | None:
@@ -76,7 +75,7 @@ class Tree:
                 records = (MappingProxyType(dict(zip(names, row, strict=True))) for row in rows)
                 return Records(names, records)
         with open_workspace(db, source, settings) as workspace:
-            opened = open_source(workspace, source, settings, self._types)
+            opened = open_rows(workspace, source, self.nodes, self.model, settings, to_predict=True)
             table = destination(workspace, opened, settings, PREDICTIONS)
             names, query = scoring.predictions(workspace, opened, self.nodes, self.model, settings)
             if table:
@@ -89,7 +88,7 @@ class Tree:
     ) -> Iterator[tuple[list[str], Iterator[Row]]]:
         """The scored table's column names and its rows, which arrive as they are read."""
         with open_workspace(db, source, options) as workspace:
-            opened = open_source(workspace, source, options, self._types)
+            opened = open_rows(workspace, source, self.nodes, self.model, options, to_predict=True)
             names, query = scoring.predictions(workspace, opened, self.nodes, self.model, options)
             with closing(workspace.engine.stream(workspace.complete(query))) as batches:
                 yield names, (row for batch in batches for row in batch)
@@ -101,7 +100,9 @@ class Tree:
         """Compare predictions with the target's values in `source`, in the database."""
         settings = checked(options, "evaluate")
         with open_workspace(db, source, settings) as workspace:
-            opened = open_source(workspace, source, settings, self._types)
+            opened = open_rows(
+                workspace, source, self.nodes, self.model, settings, to_predict=False
+            )
             return evaluate(workspace, opened, self.nodes, self.model, settings)
 
     def to_sql(self, dialect: str | None = None) -> str:

@@ -60,8 +60,9 @@ def test_a_last_row_of_totals_is_skipped(con, tmp_path, monkeypatch, totals, lar
     [
         [*SALES, ["31", "9000.5", "Total", "1"]],
         [["1", "0.5", "north", "0"], ["2", "1.5", "north", "1"], ["3", "2.0", "south", "1"]],
+        [[str(2**n), "0.5", "north", "0"] for n in range(50)],
     ],
-    ids=["no sum", "sums by chance"],
+    ids=["no sum", "sums by chance", "doubling"],
 )
 def test_a_last_row_of_data_is_kept(con, tmp_path, rows):
     assert read(con, save(tmp_path, csv_text(rows, NAMES)))[1] == rows
@@ -81,3 +82,9 @@ def test_two_stray_quotes_are_named_by_line(con, tmp_path, column, first, last):
 def test_an_address_of_several_lines_is_one_cell(con, tmp_path):
     rows = [["1 High St,\nLeeds,\nUK", "a"], ["Flat 2, Low Rd\nYork", "b"]]
     assert read(con, save(tmp_path, csv_text(rows, ["address", "y"])))[1] == rows
+
+
+def test_numbers_that_a_program_stored_have_a_decimal_point(con, tmp_path):
+    book = save_workbook(tmp_path, {"Data": [["x"], [1.234], [987]]})
+    records = save(tmp_path, '{"x": 1.234}\n{"x": 987}\n', "a.jsonl")
+    assert read(con, book) == read(con, records) == ({"x": "double"}, [["1.234"], ["987.0"]])
