@@ -10,14 +10,12 @@ from sqlgain.io.destination import rows_destination
 from sqlgain.io.result_kinds import PAIRS, RANKING, SELECTION, TREE
 from sqlgain.io.sources import open_source
 from sqlgain.options import Options, checked, lists_options
-from sqlgain.prepare.dataset import (
-    choose_dataset,
-    read_classes,
-)
+from sqlgain.prepare.classes import class_entropy, read_classes
+from sqlgain.prepare.dataset import choose_dataset
+from sqlgain.prepare.prepared import prepare
 from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
-from sqlgain.ranking.study import open_study
 from sqlgain.reporting.findings import gather
 from sqlgain.reporting.page import Report, checked_path, page, source_name, write
 from sqlgain.results import Records, column_types
@@ -46,10 +44,10 @@ def entropy(
     """The entropy of the column `target`, in bits unless `base` says otherwise."""
     settings = checked(options, "entropy")
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         dataset = choose_dataset(opened, target, settings)
-        dataset, _ = read_classes(workspace, opened, dataset, settings)
-        return float(workspace.run(workspace.sql.target_entropy(dataset, settings.base))[0][0])
+        _, classes = read_classes(workspace, opened, dataset, settings)
+        return class_entropy(workspace, classes, settings.base)
 
 
 @lists_options
@@ -59,11 +57,10 @@ def rank(
     """The columns of `source`, from the one that tells most about `target` to the least."""
     settings = checked(options, "rank")
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         columns = ranking_columns(segmented=settings.by is not None)
         table = rows_destination(workspace, opened, settings, RANKING, columns)
-        study = open_study(workspace, opened, target, settings)
-        scores = score_attributes(workspace, study.dataset, study.attributes, study.bins, settings)
+        scores = score_attributes(prepare(workspace, opened, target, settings, "rank"))
         ranking = Records(columns, scores, workspace.notices, charted=settings.order)
         if table:
             table.write(ranking.rows())
@@ -77,10 +74,9 @@ def select(
     """Up to `k` columns that each add something about `target`, in the order picked."""
     settings = checked(options, "select")
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         table = rows_destination(workspace, opened, settings, SELECTION, column_types(Pick))
-        study = open_study(workspace, opened, target, settings)
-        selection = select_attributes(workspace, study, settings)
+        selection = select_attributes(prepare(workspace, opened, target, settings, "select"))
         if table:
             table.write(selection.rows())
         return selection
@@ -93,9 +89,9 @@ def pairs(
     """The pairs of columns that tell more about `target` together than apart, best first."""
     settings = checked(options, "pairs")
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         table = rows_destination(workspace, opened, settings, PAIRS, column_types(Pair))
-        found = find_pairs(workspace, open_study(workspace, opened, target, settings), settings)
+        found = find_pairs(prepare(workspace, opened, target, settings, "pairs"))
         if table:
             table.write(found.rows())
         return found
@@ -108,9 +104,9 @@ def grow(
     """A decision tree for `target`, stored as a table if `into` names one."""
     settings = checked(options, "grow")
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
+        opened = open_source(workspace, source, settings, target=target)
         table = rows_destination(workspace, opened, settings, TREE, NODE_COLUMNS)
-        nodes = train(workspace, opened, target, settings)
+        nodes = train(prepare(workspace, opened, target, settings, "grow"), settings)
         if table:
             table.write([tuple(vars(node).values()) for node in nodes])
         return Tree(nodes, workspace.notices, db, workspace.sql.dialect()["name"])
@@ -129,8 +125,8 @@ def report(
     settings = checked(options, "report")
     path = None if out is None else checked_path(out)
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings)
-        findings = gather(workspace, opened, target, settings)
+        opened = open_source(workspace, source, settings, target=target)
+        findings = gather(prepare(workspace, opened, target, settings, "report"))
     html = page(findings, source_name(source, opened), settings)
     if path:
         write(path, html)

@@ -62,3 +62,10 @@ def texts(name: str, value: object) -> tuple[str, ...]:
     """One text, or several."""
     values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     return tuple(text(name, item) for item in values)
+
+
+def label(name: str, value: object) -> str:
+    """A class, which may be given as the number or the boolean that it is."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value) if isinstance(value, Real) else str(text(name, value))

@@ -18,19 +18,26 @@ class _Where(TypedDict, total=False):
 
 class _Weight(TypedDict, total=False):
     weight: str | None
+    frequency: str | None
     base: float
 
 
-class _Columns(TypedDict, total=False):
+class _Unit(TypedDict, total=False):
+    unit: str | None
     columns: Sequence[str] | None
     exclude: Sequence[str] | None
     numeric: Sequence[str] | None
     bins: int
+    cuts: str
 
 
 class _Nominal(TypedDict, total=False):
     nominal: Sequence[str] | None
     target_bins: int | None
+
+
+class _Positive(TypedDict, total=False):
+    positive: str | int | float | None
 
 
 class _Into(TypedDict, total=False):
@@ -58,6 +65,7 @@ class _Algorithm(TypedDict, total=False):
     min_leaf: float | None
     prune: bool | None
     holdout: float | None
+    holdout_where: str | None
 
 
 class _Probabilities(TypedDict, total=False):
@@ -68,8 +76,9 @@ class _Probabilities(TypedDict, total=False):
 class GrowKeywords(
     _Where,
     _Weight,
-    _Columns,
+    _Unit,
     _Nominal,
+    _Positive,
     _Into,
     _Algorithm,
 ):
@@ -79,8 +88,9 @@ class GrowKeywords(
 class ReportKeywords(
     _Where,
     _Weight,
-    _Columns,
+    _Unit,
     _Nominal,
+    _Positive,
     _Algorithm,
 ):
     pass
@@ -89,7 +99,7 @@ class ReportKeywords(
 class RankKeywords(
     _Where,
     _Weight,
-    _Columns,
+    _Unit,
     _Nominal,
     _Into,
     _Order,
@@ -100,7 +110,7 @@ class RankKeywords(
 class SelectKeywords(
     _Where,
     _Weight,
-    _Columns,
+    _Unit,
     _Nominal,
     _Into,
     _K,
@@ -111,7 +121,7 @@ class SelectKeywords(
 class PairsKeywords(
     _Where,
     _Weight,
-    _Columns,
+    _Unit,
     _Nominal,
     _Into,
     _MaxPairs,
@@ -130,12 +140,14 @@ class EntropyKeywords(
 class EvaluateKeywords(
     _Where,
     _Weight,
+    _Positive,
 ):
     pass
 
 
 class PredictKeywords(
     _Where,
+    _Positive,
     _Into,
     _Probabilities,
 ):

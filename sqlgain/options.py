@@ -17,6 +17,7 @@ from sqlgain.templates import macros
 
 ALGORITHMS = ("auto", "id3", "c45")
 CRITERIA = ("gain", "gain_ratio", "gini")
+CUTS = ("auto", "mdl")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 # The calls that take an option. Each group but the last holds the one before it.
@@ -88,7 +89,17 @@ class Options(_FileOptions):
         None, checks.text, CALLS, "Where working tables may go, if not temporary.", "SCHEMA"
     )
     weight: str | None = _option(
-        None, checks.text, _COUNTING, "Count each row as many times as this column says.", "COLUMN"
+        None, checks.text, _COUNTING, "How much each row matters. It is still one case.", "COLUMN"
+    )
+    frequency: str | None = _option(
+        None,
+        checks.text,
+        _COUNTING,
+        "How many cases each row stands for, as after GROUP BY.",
+        "COLUMN",
+    )
+    unit: str | None = _option(
+        None, checks.text, _ANALYSES, "What the rows are about, if each has several rows.", "COLUMN"
     )
     base: float = _option(2, checks.above(1), _COUNTING, "The base of logarithms.")
     columns: Sequence[str] | None = _names(None, _ANALYSES, "Use only these columns.")
@@ -98,11 +109,19 @@ class Options(_FileOptions):
     bins: int = _option(
         256, _bin_count, _ANALYSES, "Bins per number past 100,000 rows; 0 is exact."
     )
+    cuts: str = _choice("auto", CUTS, _ANALYSES, "How to cut numbers; mdl is Weka's way.")
     target_bins: int | None = _option(
         None,
         checks.between(2, limits.CLASSES),
         _TARGETED,
         "Turn a numeric target into this many classes.",
+    )
+    positive: str | int | float | None = _option(
+        None,
+        checks.label,
+        (*_TREES, "evaluate", "predict"),
+        "The class of interest; of two, the rarer by default.",
+        "CLASS",
     )
     into: str | None = _option(
         None, checks.text, _WRITING, "Store the result in this table.", "TABLE"
@@ -131,6 +150,9 @@ class Options(_FileOptions):
     )
     holdout: float | None = _option(
         None, checks.share, _TREES, "Keep this share of rows back, and score the tree on it."
+    )
+    holdout_where: str | None = _option(
+        None, checks.condition, _TREES, "Keep back the rows that meet this condition.", "SQL"
     )
     probabilities: bool = _option(
         False, checks.flag, ["predict"], "Add a column for each class's probability."

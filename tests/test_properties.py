@@ -109,17 +109,16 @@ def test_c45_shares_missing_values_out_as_the_reference_does(rows, new_rows):
 
 @settings(max_examples=8)
 @given(tables(), ALGORITHMS)
-def test_a_row_of_weight_three_is_three_rows(rows, algorithm):
+def test_a_row_of_frequency_three_is_three_rows(rows, algorithm):
     con = connected(rows)
     con.execute("create table weighted as select *, (rowid + 1) % 4 as w from t")
     con.execute("create table repeated as select * exclude (w, n) from weighted, range(w) r(n)")
-    ours = sqlgain.rank("weighted", "y", db=con, weight="w")
+    ours = sqlgain.rank("weighted", "y", db=con, frequency="w")
     for score, other in zip(ours, sqlgain.rank("repeated", "y", db=con), strict=True):
         assert vars(score) == approx(vars(other))
-    if algorithm != "c45":  # J48 counts rows, not weight, in one of its limits.
-        trees = (
-            sqlgain.grow("weighted", "y", db=con, weight="w", algorithm=algorithm),
-            sqlgain.grow("repeated", "y", db=con, algorithm=algorithm),
-        )
-        first, second = ([(n.rule_sql, n.class_counts) for n in tree.nodes] for tree in trees)
-        assert first == second
+    trees = (
+        sqlgain.grow("weighted", "y", db=con, frequency="w", algorithm=algorithm),
+        sqlgain.grow("repeated", "y", db=con, algorithm=algorithm),
+    )
+    first, second = ([(n.rule_sql, n.row_count) for n in tree.nodes] for tree in trees)
+    assert first == second

@@ -27,7 +27,7 @@ def test_scores_and_cuts_match(con, name):
     known = reference.load(con, name)
     target = known["target"]
     assert sqlgain.entropy("data", target, db=con) == pytest.approx(known["class_entropy"])
-    scores = {score.attribute: score for score in sqlgain.rank("data", target, db=con)}
+    scores = {score.attribute: score for score in sqlgain.rank("data", target, db=con, cuts="mdl")}
     for column in known["columns"]:
         score, weka = scores[column["name"]], column["missing_separate"]
         assert (score.gain, score.gain_ratio, score.symmetric_uncertainty) == pytest.approx(

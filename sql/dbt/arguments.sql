@@ -8,6 +8,7 @@
 {% macro default_options() %}
     {{ return({
         'columns': none, 'exclude': [], 'nominal': [], 'numeric': [], 'where': none, 'weight': none,
+        'frequency': none, 'unit': none, 'cuts': 'auto',
         'base': 2, 'bins': 256, 'target_bins': none, 'order': 'adjusted_gain', 'by': none,
         'probabilities': false, 'prefix': '',
     }) }}
@@ -39,6 +40,8 @@
         {% set holds, wanted = value is iterable and not value | reject('string') | list, 'a list of column names' %}
     {% elif name in ['order', 'score'] %}
         {% set holds, wanted = value in sqlgain.ranking_orders(), 'one of ' ~ sqlgain.listed(sqlgain.ranking_orders()) %}
+    {% elif name == 'cuts' %}
+        {% set holds, wanted = value in ['auto', 'mdl'], '"auto" or "mdl"' %}
     {% elif name == 'base' %}
         {% set holds, wanted = is_number and value > 1, 'a number above 1' %}
     {% elif name == 'bins' %}

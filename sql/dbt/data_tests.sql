@@ -2,33 +2,36 @@
 
 {% test no_leak(
     model, target, column_name=none, columns=none, exclude=none, nominal=none, numeric=none, weight=none,
-    bins=none, target_bins=none, by=none
+    bins=none, target_bins=none, by=none, frequency=none, unit=none, cuts=none
 ) %}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('no_leak', {
         'target': target, 'columns': columns, 'exclude': exclude, 'nominal': nominal, 'numeric': numeric,
         'weight': weight, 'bins': bins, 'target_bins': target_bins, 'by': by,
+        'frequency': frequency, 'unit': unit, 'cuts': cuts,
     }, kwargs) -%}
     {{ sqlgain.failing_scores(model, column_name, options, "note = 'possible leak'") }}
 {% endtest %}
 
 {% test gain_at_least(
     model, column_name, target, floor, score='gain', nominal=none, numeric=none, weight=none, base=none,
-    bins=none, target_bins=none, by=none
+    bins=none, target_bins=none, by=none, frequency=none, unit=none, cuts=none
 ) %}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('gain_at_least', {
         'column_name': column_name, 'target': target, 'floor': floor, 'score': score, 'nominal': nominal,
         'numeric': numeric, 'weight': weight, 'base': base, 'bins': bins, 'target_bins': target_bins, 'by': by,
+        'frequency': frequency, 'unit': unit, 'cuts': cuts,
     }, kwargs) -%}
     {{ sqlgain.failing_scores(model, column_name, options, sqlgain.is_below(score or 'gain', sqlgain.number(floor))) }}
 {% endtest %}
 
 {# Missing is one more value here, so that a feed that has nearly dried up has little entropy. #}
-{% test entropy_between(model, column_name, min_value=none, max_value=none, weight=none, base=none) %}
+{% test entropy_between(model, column_name, min_value=none, max_value=none, weight=none, base=none, frequency=none) %}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('entropy_between', {
         'column_name': column_name, 'min_value': min_value, 'max_value': max_value, 'weight': weight, 'base': base,
+        'frequency': frequency,
     }, kwargs) -%}
     {%- set outside = [] -%}
     {%- if min_value is not none %}{% do outside.append(sqlgain.is_below('entropy', sqlgain.number(min_value))) %}{% endif -%}
@@ -41,20 +44,25 @@
     {%- set source = sqlgain.tested_source(model) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
     {%- set dataset = sqlgain.chosen_dataset(source, dict(options, column_name=sqlgain.unquoted(column_name)), 'column_name') -%}
-    {%- set census -%}
+    {%- set summary -%}
         select
             case
-                when sum(bad_weights) > 0 then {{ sqlgain.text(sqlgain.bad_weights_message()) }}
+                {%- for condition, message in sqlgain.weight_problems().items() %}
+                when {{ condition }} then {{ sqlgain.text(message) }}
+                {%- endfor %}
                 {%- if sqlgain.is_dry_run() %}
-                when count(*) = 0 then 'no rows'
+                when totals = 0 then 'no rows'
                 {%- endif %}
             end as problem
-        from sqlgain_totals
+        from (
+            select count(*) as totals, max(heaviest) as heaviest, sum(bad_weights) as bad_weights, sum(bad_frequencies) as bad_frequencies
+            from sqlgain_totals
+        ) as checked
     {%- endset -%}
     {%- set entropy = sqlgain.entropies('(select weight from sqlgain_totals where weight > 0)', [], options.base) -%}
     select *
     from ({{ sqlgain.with_steps(
-        [['sqlgain_totals', sqlgain.class_totals(dataset)], ['sqlgain_census', census]], sqlgain.guarded(entropy)
+        [['sqlgain_totals', sqlgain.class_totals(dataset)], ['sqlgain_summary', summary]], sqlgain.guarded(entropy)
     ) }}) as measured
     where {{ outside | join(' or ') }}
 {% endtest %}

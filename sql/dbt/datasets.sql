@@ -1,23 +1,27 @@
-{# From a source and options to the dataset and attributes of `macros/counts.sql`.
+{# From a source and options to the dataset and attributes of `macros/rows.sql`.
 
-   Python reads what depends on the rows (the target's edges, the weights' scale, the row count)
+   Python reads what depends on the rows (the target's edges, the classes, the row count)
    before it writes a statement. A view outlives the rows, so here they are steps of the statement. #}
 
 {# `argument` is the option that names the target. #}
 {% macro chosen_dataset(source, options, argument='target') %}
     {% set dataset = {
-        'relation': source.relation, 'target_edges': none, 'weight_scale': 1, 'row_share': 1, 'classes': none,
+        'relation': source.relation, 'target_edges': none, 'weight_factor': 1, 'classes': none, 'rows': none,
         'target': sqlgain.countable_column(source, options, argument),
         'weight': sqlgain.countable_column(source, options, 'weight'),
+        'frequency': sqlgain.countable_column(source, options, 'frequency'),
+        'unit': sqlgain.countable_column(source, options, 'unit'),
         'segment': sqlgain.countable_column(source, options, 'by'),
     } %}
-    {% if dataset.weight and not sqlgain.is_number(dataset.weight.type) %}
+    {% for role in ['weight', 'frequency'] if dataset[role] and not sqlgain.is_number(dataset[role].type) %}
         {% do sqlgain.refuse(
-            '`weight` names "' ~ dataset.weight.name ~ '", which holds ' ~ dataset.weight.type ~ '. Name a column of numbers.'
+            '`' ~ role ~ '` names "' ~ dataset[role].name ~ '", which holds ' ~ dataset[role].type ~ '. Name a column of numbers.'
         ) %}
-    {% elif dataset.segment == dataset.target %}
-        {% do sqlgain.refuse('`by` cannot be the target. Name another column.') %}
-    {% elif options.target_bins and not sqlgain.is_ordered(dataset.target.type) %}
+    {% endfor %}
+    {% for role, argument in {'frequency': 'frequency', 'unit': 'unit', 'segment': 'by'}.items() if dataset[role] == dataset.target %}
+        {% do sqlgain.refuse('`' ~ argument ~ '` cannot be the target. Name another column.') %}
+    {% endfor %}
+    {% if options.target_bins and not sqlgain.is_ordered(dataset.target.type) %}
         {% do sqlgain.refuse(
             '"' ~ dataset.target.name ~ '" holds ' ~ dataset.target.type ~ ', which cannot be binned. Leave out `target_bins`.'
         ) %}
@@ -25,9 +29,9 @@
     {{ return(dataset) }}
 {% endmacro %}
 
-{# The names of the target, the weight and the segment, if there are any. #}
+{# The names of the columns that have a role. #}
 {% macro role_names(dataset) %}
-    {{ return([dataset.target, dataset.weight, dataset.segment] | select | map(attribute='name') | list) }}
+    {{ return([dataset.target, dataset.weight, dataset.frequency, dataset.unit, dataset.segment] | select | map(attribute='name') | list) }}
 {% endmacro %}
 
 {# The attributes in the source's order, which breaks ties. #}
@@ -49,6 +53,24 @@
     {% elif attributes | length > most %}
         {% do sqlgain.refuse(source.title ~ ' has more than ' ~ most ~ ' columns. Choose some with `columns` or `exclude`.') %}
     {% endif %}
+    {{ return(sqlgain.with_text_dates(source, attributes) if sqlgain.may_inspect(source) else attributes) }}
+{% endmacro %}
+
+{# `attributes`, with those that hold ISO dates as text read as dates. The first rows only rule
+   columns out. #}
+{% macro with_text_dates(source, attributes) %}
+    {% set texts = attributes | selectattr('stored_type', 'eq', 'text') | rejectattr('declared') | list %}
+    {% for batch in texts | batch(200) %}
+        {% set first_rows = '(select * from ' ~ source.relation ~ ' as source limit 100)' %}
+        {% set counts = run_query(sqlgain.date_like_counts(first_rows, batch | map(attribute='name'))).rows[0] %}
+        {% for attribute in batch %}
+            {% set known, alike = counts[2 * loop.index0], counts[2 * loop.index0 + 1] %}
+            {% set forms = run_query(sqlgain.iso_forms(source.relation, attribute.name)).rows | map('first') | list if alike == known else [] %}
+            {% if forms and 0 not in forms %}
+                {% do attribute.update(type='timestamp' if 2 in forms else 'date', kind='numeric') %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
     {{ return(attributes) }}
 {% endmacro %}
 

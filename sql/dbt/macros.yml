@@ -35,7 +35,7 @@ macros:
       - &weight
         name: weight
         type: string
-        description: "A column of row weights. A row of weight 3 is three rows."
+        description: "A column that says how much each row matters. A row is still one piece of evidence."
       - &base
         name: base
         type: float
@@ -55,6 +55,18 @@ macros:
         name: by
         type: string
         description: "A column. Each of its values gets a ranking of its own."
+      - &frequency
+        name: frequency
+        type: string
+        description: "A column that says how many cases each row stands for, as after GROUP BY."
+      - &unit
+        name: unit
+        type: string
+        description: "The column that names what the rows are about, if each has several rows."
+      - &cuts
+        name: cuts
+        type: string
+        description: "How numbers are cut: auto (default), or mdl for Weka's cuts alone."
 
   - name: entropy
     description: >
@@ -67,6 +79,7 @@ macros:
       - *weight
       - *base
       - *target_bins
+      - *frequency
 
   - name: predict
     description: >
@@ -107,6 +120,9 @@ macros:
       - *bins
       - *target_bins
       - *by
+      - *frequency
+      - *unit
+      - *cuts
 
   - name: test_gain_at_least
     description: >
@@ -128,6 +144,9 @@ macros:
       - *bins
       - *target_bins
       - *by
+      - *frequency
+      - *unit
+      - *cuts
 
   - name: test_entropy_between
     description: >
@@ -143,3 +162,4 @@ macros:
         description: "The highest entropy that passes."
       - *weight
       - *base
+      - *frequency

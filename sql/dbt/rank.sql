@@ -2,13 +2,13 @@
 
 {% macro rank(
     source, target, columns=none, exclude=none, nominal=none, numeric=none, where=none, weight=none,
-    base=none, bins=none, target_bins=none, order=none, by=none
+    base=none, bins=none, target_bins=none, order=none, by=none, frequency=none, unit=none, cuts=none
 ) -%}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('rank', {
         'source': source, 'target': target, 'columns': columns, 'exclude': exclude, 'nominal': nominal,
         'numeric': numeric, 'where': where, 'weight': weight, 'base': base, 'bins': bins,
-        'target_bins': target_bins, 'order': order, 'by': by,
+        'target_bins': target_bins, 'order': order, 'by': by, 'frequency': frequency, 'unit': unit, 'cuts': cuts,
     }, kwargs) -%}
     {%- set source = sqlgain.opened(options, 'source', where) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
@@ -17,40 +17,43 @@
         {%- set ranking = sqlgain.postgres_without_jit(ranking, sqlgain.ranking_types(by is not none)) -%}
     {%- endif -%}
     select * from ({{ ranking }}) as ranking
-    order by {% if by is not none %}{{ sqlgain.dialect().sorted_text.format('segment') }} nulls last, {% endif %}{{ sqlgain.quoted('rank') }}
+    order by {% if by is not none %}{{ sqlgain.segment_order(sqlgain.column_named(source, by, '`by`')) }} nulls last, {% endif %}{{ sqlgain.quoted('rank') }}
 {% endmacro %}
 
-{% macro entropy(source, target, nominal=none, where=none, weight=none, base=none, target_bins=none) -%}
+{# Segments that are numbers are in the order of their size, and others in that of their text. #}
+{% macro segment_order(column) %}
+    {{ return(sqlgain.from_text('segment', 'double') if sqlgain.is_number(column.type) else sqlgain.dialect().sorted_text.format('segment')) }}
+{% endmacro %}
+
+{% macro entropy(source, target, nominal=none, where=none, weight=none, base=none, target_bins=none, frequency=none) -%}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('entropy', {
         'source': source, 'target': target, 'nominal': nominal, 'where': where, 'weight': weight,
-        'base': base, 'target_bins': target_bins,
+        'base': base, 'target_bins': target_bins, 'frequency': frequency,
     }, kwargs) -%}
     {%- set source = sqlgain.opened(options, 'source', where) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
     {%- set plan = sqlgain.prepared(source, sqlgain.chosen_dataset(source, options), [], options) -%}
-    {%- set steps = sqlgain.census_steps(source, plan, options) -%}
-    {%- set query = sqlgain.target_entropy(plan.dataset, options.base) -%}
-    {%- if sqlgain.settled_census(source, steps) is none -%}
-        {{ sqlgain.with_steps(steps, sqlgain.guarded(query)) }}
-    {%- else -%}
-        {{ sqlgain.with_steps(plan.steps, query) }}
-    {%- endif %}
+    {%- set steps = sqlgain.summary_steps(source, plan, options) -%}
+    {%- set query = sqlgain.entropies(sqlgain.filtered('sqlgain_totals', 'label is not null'), [], options.base) -%}
+    {%- do sqlgain.settled_summary(source, steps) -%}
+    {{ sqlgain.with_steps(steps, sqlgain.guarded(query)) }}
 {% endmacro %}
 
 {# One row per attribute and segment: the ranking table, in no order. #}
 {% macro ranking_statement(source, options) %}
     {% set dataset = sqlgain.chosen_dataset(source, options) %}
     {% set attributes = sqlgain.chosen_attributes(source, dataset, options) %}
-    {% set plan = sqlgain.prepared(source, dataset, attributes, options) %}
-    {% set steps = sqlgain.census_steps(source, plan, options) %}
-    {% set settled = sqlgain.settled_census(source, steps) %}
+    {% set used = attributes | map(attribute='name') | list + sqlgain.role_names(dataset) %}
+    {% set spares = [] if dataset.unit else sqlgain.spare_keys(source.columns, used, attributes | length) %}
+    {% set plan = sqlgain.prepared(source, dataset, attributes + spares, options) %}
+    {% set steps = sqlgain.summary_steps(source, plan, options) %}
+    {% set settled = sqlgain.settled_summary(source, steps) %}
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
     {% set exact_rows = sqlgain.exact_rows(numeric | length) %}
     {% if settled is not none %}
-        {% set dataset = dict(plan.dataset, weight_scale=settled.weight_scale, row_share=settled.row_share, classes=settled.classes) %}
-        {% set bins = options.bins if settled.row_count > exact_rows else 0 %}
-        {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dataset, attributes, bins, options))) }}
+        {% set bins = options.bins if settled.rows > exact_rows else 0 %}
+        {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dict(plan.dataset, **settled), attributes, spares, bins, options))) }}
     {% endif %}
 
     {# The number of rows is not known yet, so it lets them into one of two rankings. #}
@@ -62,23 +65,12 @@
     {% for bins, condition in ways.items() %}
         {% set dataset = dict(
             plan.dataset,
-            relation=sqlgain.filtered(plan.dataset.relation, '(select problem is null and ' ~ condition ~ ' from sqlgain_census)'),
-            weight_scale='(select weight_scale from sqlgain_census)',
-            row_share='(select row_share from sqlgain_census)'
+            relation=sqlgain.filtered(plan.dataset.relation, '(select problem is null and ' ~ condition ~ ' from sqlgain_summary)'),
+            totals='sqlgain_totals'
         ) %}
-        {% do rankings.append('select * from (' ~ sqlgain.whole_ranking(dataset, attributes, bins, options) ~ ') as ranking') %}
+        {% do rankings.append('select * from (' ~ sqlgain.whole_ranking(dataset, attributes, spares, bins, options) ~ ') as ranking') %}
     {% endfor %}
     {{ return(sqlgain.with_steps(steps, sqlgain.guarded(sqlgain.union_all(rankings)))) }}
-{% endmacro %}
-
-{% macro whole_ranking(dataset, attributes, bins, options) %}
-    {% set steps = sqlgain.ranking_steps(dataset, attributes, bins) %}
-    {% if steps %}
-        {% set cuts = sqlgain.recursive_cuts(sqlgain.ranking_keys(dataset), sqlgain.class_texts(dataset)) %}
-        {% do steps.append(['sqlgain_cuts', cuts]) %}
-    {% endif %}
-    {% do steps.append(['sqlgain_branches', sqlgain.branch_counts(dataset, attributes)]) %}
-    {{ return(sqlgain.with_steps(steps, sqlgain.ranking(dataset, attributes, options.base, options.order))) }}
 {% endmacro %}
 
 {# The ranking table's columns and their types. #}

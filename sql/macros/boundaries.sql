@@ -1,71 +1,75 @@
-{# Up to this many classes, a column per class is faster than a row per class. #}
-{% macro few_classes() %}
-    {{ return(4) }}
-{% endmacro %}
+{# Every way to divide ordered counts in two.
 
-{# One row per (keys, place): the split that sends that place and all lower ones to the left.
-   `cells` has (keys, place, class, weight), and `classes` may list the classes as SQL. The result
-   holds the weight, and for each of `measures` the sum of the classes' terms, on the left, on the
-   right and in all. #}
-{% macro boundaries(cells, keys, measures, classes=none) %}
+   `counts` has a row per (keys, position, class). A boundary sends its position and all lower ones
+   to the left. It has the `next_position`, and the weight and the impurity by each of `measures` on
+   the left, on the right and in all: `left_weight`, `right_entropy`, `all_gini` and so on. #}
+
+{# One row per (keys, position). `classes` is how many there are, or none if that is not known. #}
+{% macro boundaries(counts, keys, measures, classes) %}
     {% set keys = keys | join(', ') %}
-    {% set windows %}
-        window
-            up_to_here as (partition by {{ keys }} order by place rows unbounded preceding),
-            whole as (partition by {{ keys }})
-    {% endset %}
-    {% if classes and classes | length <= sqlgain.few_classes() %}
-        {{ sqlgain.boundaries_by_columns(cells, keys, measures, classes, windows) }}
-    {% else %}
-        {{ sqlgain.boundaries_by_changes(cells, keys, measures, windows) }}
-    {% endif %}
+    {% set running = sqlgain.running_classes if classes and classes <= sqlgain.few_classes() else sqlgain.running_changes %}
+    select
+        {{ keys }}, position, next_position
+        {%- for side in ['left', 'right', 'all'] %},
+        {{ side }}_weight
+        {%- for measure in measures %},
+        {{ sqlgain.impurity(measure, side ~ '_weight', side ~ '_' ~ measure) }} as {{ side }}_{{ measure }}
+        {%- endfor %}
+        {%- endfor %}
+    from ({{ running(counts, keys, measures, classes) }}) as terms
 {% endmacro %}
 
-{# A running sum for each class. #}
-{% macro boundaries_by_columns(cells, keys, measures, classes, windows) %}
+{% macro boundary_windows(keys) -%}
+    window
+        up_to_here as (partition by {{ keys }} order by position rows unbounded preceding),
+        whole as (partition by {{ keys }})
+{%- endmacro %}
+
+{# Each side's weight and terms, from a running sum for each class. #}
+{% macro running_classes(counts, keys, measures, classes) %}
     select
-        {{ keys }}, place, next_place
+        {{ keys }}, position, next_position
         {%- for side in ['left', 'right', 'all'] %},
-        {% for _ in classes %}{{ side }}_{{ loop.index }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_weight
+        {% for class in range(classes) %}{{ side }}_{{ class }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_weight
         {%- for measure in measures %},
-        {% for _ in classes %}{{ sqlgain.term(measure, side ~ '_' ~ loop.index) }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_{{ measure }}
+        {% for class in range(classes) %}{{ sqlgain.term(measure, side ~ '_' ~ class) }}{{ ' + ' if not loop.last else '' }}{% endfor %} as {{ side }}_{{ measure }}
         {%- endfor %}
         {%- endfor %}
     from (
         select
-            {{ keys }}, place,
-            {%- for _ in classes %}
-            sum(weight_{{ loop.index }}) over up_to_here as left_{{ loop.index }},
-            sum(weight_{{ loop.index }}) over whole - sum(weight_{{ loop.index }}) over up_to_here as right_{{ loop.index }},
-            sum(weight_{{ loop.index }}) over whole as all_{{ loop.index }},
+            {{ keys }}, position,
+            {%- for class in range(classes) %}
+            sum(weight_{{ class }}) over up_to_here as left_{{ class }},
+            sum(weight_{{ class }}) over whole - sum(weight_{{ class }}) over up_to_here as right_{{ class }},
+            sum(weight_{{ class }}) over whole as all_{{ class }},
             {%- endfor %}
-            lead(place) over (partition by {{ keys }} order by place) as next_place
+            lead(position) over (partition by {{ keys }} order by position) as next_position
         from (
             select
-                {{ keys }}, place
-                {%- for class in classes %},
-                sum(case when class = {{ class }} then weight else 0 end) as weight_{{ loop.index }}
+                {{ keys }}, position
+                {%- for class in range(classes) %},
+                sum(case when class = {{ class }} then weight else 0 end) as weight_{{ class }}
                 {%- endfor %}
-            from {{ cells }} as cells
-            group by {{ keys }}, place
-        ) as places
-        {{ windows }}
+            from {{ counts }} as counts
+            group by {{ keys }}, position
+        ) as pivoted
+        {{ sqlgain.boundary_windows(keys) }}
     ) as running
 {% endmacro %}
 
-{# Moving a cell to the left changes only its own class's terms, so running sums of those changes
+{# Moving a count to the left changes only its own class's terms, so running sums of those changes
    give every boundary, in time that does not depend on the number of classes. #}
-{% macro boundaries_by_changes(cells, keys, measures, windows) %}
+{% macro running_changes(counts, keys, measures, classes) %}
     with running as (
         select
-            {{ keys }}, place, weight,
-            sum(weight) over (partition by {{ keys }}, class order by place rows unbounded preceding) as so_far,
+            {{ keys }}, position, weight,
+            sum(weight) over (partition by {{ keys }}, class order by position rows unbounded preceding) as so_far,
             sum(weight) over (partition by {{ keys }}, class) as class_weight
-        from {{ cells }} as cells
+        from {{ counts }} as counts
     ),
     changes as (
         select
-            {{ keys }}, place,
+            {{ keys }}, position,
             {% for measure in measures -%}
             sum({{ sqlgain.term(measure, 'so_far') }}
                 - {{ sqlgain.term(measure, 'so_far - weight') }}) as gained_{{ measure }},
@@ -74,10 +78,10 @@
             {% endfor -%}
             sum(weight) as weight
         from running
-        group by {{ keys }}, place
+        group by {{ keys }}, position
     )
     select
-        {{ keys }}, place,
+        {{ keys }}, position,
         {% for measure in measures -%}
         sum(gained_{{ measure }}) over up_to_here as left_{{ measure }},
         sum(lost_{{ measure }}) over whole - sum(lost_{{ measure }}) over up_to_here as right_{{ measure }},
@@ -86,25 +90,17 @@
         sum(weight) over up_to_here as left_weight,
         sum(weight) over whole - sum(weight) over up_to_here as right_weight,
         sum(weight) over whole as all_weight,
-        lead(place) over (partition by {{ keys }} order by place) as next_place
+        lead(position) over (partition by {{ keys }} order by position) as next_position
     from changes
-    {{ windows }}
+    {{ sqlgain.boundary_windows(keys) }}
 {% endmacro %}
 
-{# The impurity of one side of a boundary (left, right or all), times its weight. #}
-{% macro side_impurity(measure, side) -%}
-    {{ sqlgain.impurity(measure, side ~ '_weight', side ~ '_' ~ measure) }}
-{%- endmacro %}
-
-{# The gain at a boundary, times the weight on both sides. #}
 {% macro boundary_gain(measure) -%}
-    ({{ sqlgain.side_impurity(measure, 'all') }}
-        - {{ sqlgain.side_impurity(measure, 'left') }}
-        - {{ sqlgain.side_impurity(measure, 'right') }})
+    {{ sqlgain.gain('all_' ~ measure, 'left_' ~ measure ~ ' + right_' ~ measure, 'all_weight') }}
 {%- endmacro %}
 
-{# One row per group of `keys`: the candidate with the highest `score`, and how many were `tried`.
-   Parallel sums differ in the last digits, so scores within `tolerance` tie; `order` decides. #}
+{# One row per group of `keys`: the one of `candidates` with the highest `score`, and how many were
+   `tried`. Parallel sums differ in the last digits, so scores within `tolerance` tie; `order` decides. #}
 {% macro best(candidates, columns, keys, score, tolerance, order) %}
     {% set keys = keys | join(', ') %}
     select {{ keys }}, {{ columns }}, tried
@@ -116,7 +112,7 @@
                 *,
                 max({{ score }}) over (partition by {{ keys }}) as best_score,
                 count(*) over (partition by {{ keys }}) as tried
-            from {{ candidates }}
+            from {{ candidates }} as candidates
         ) as compared
         where {{ score }} >= best_score - {{ sqlgain.number(tolerance) }}
     ) as tied

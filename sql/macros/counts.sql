@@ -1,237 +1,160 @@
-{# From rows to counts: the only shared macros that read the source.
+{# Plain counts: the training rows grouped by each attribute in turn. The engine runs these.
 
-   A dataset is a record with `relation`, the columns `target`, `weight` and `segment` (the last
-   two may be none), `target_edges` (SQL for the upper edges of a binned target, or none),
-   the `weight_scale` and `row_share` of `weight_summary` and, if they are known, the `classes` as
-   text. An attribute is a column with an `index` and a `kind`.
+   Counts have a row per (attribute, segment, class, group) with the target's statistics. There is a
+   `segment` only if the dataset has one. A class is its number or, if the classes are not known
+   yet, its text. #}
 
-   Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}
-
-{% macro filtered(relation, where) -%}
-    (select * from {{ relation }} as source where ({{ where }}
-    ))
-{%- endmacro %}
-
-{# A row's class: its target, or the number of its target's bin. #}
-{% macro class_of(dataset) -%}
-    {%- set target = sqlgain.value_of(dataset.target) -%}
-    {%- if dataset.target_edges is none -%}
-        {{ target }}
-    {%- else -%}
-        case
-            when {{ target }} is null then null
-            {%- for edge in dataset.target_edges %}
-            when {{ target }} <= {{ edge }} then {{ loop.index0 }}
-            {%- endfor %}
-            else {{ dataset.target_edges | length }}
-        end
-    {%- endif -%}
-{%- endmacro %}
-
-{% macro class_type(dataset) %}
-    {{ return(dataset.target.type if dataset.target_edges is none else 'integer') }}
+{# The columns that tell one attribute's split from another. #}
+{% macro key_columns(dataset) %}
+    {{ return({'attribute': 'integer', 'segment': 'text'} if dataset.segment else {'attribute': 'integer'}) }}
 {% endmacro %}
 
-{% macro weight_of(dataset) -%}
-    {{ sqlgain.as_double(sqlgain.value_of(dataset.weight) if dataset.weight else 1) }}
-{%- endmacro %}
-
-{# The aggregate that weighs a group of training rows. #}
-{% macro total_weight(dataset) -%}
-    {{ 'sum(weight)' if dataset.weight else sqlgain.as_double('count(*)') }}
-{%- endmacro %}
-
-{# One row per source row that has a target and some weight. `columns` maps names to SQL. #}
-{% macro training_rows(dataset, columns) %}
-    select
-        {%- for name, expression in columns.items() %}
-        {{ expression }} as {{ name }},
-        {%- endfor %}
-        {%- if dataset.segment %}
-        {{ sqlgain.value_of(dataset.segment) }} as segment,
-        {%- endif %}
-        {%- if dataset.weight %}
-        {{ sqlgain.weight_of(dataset) }} as weight,
-        {%- endif %}
-        {{ sqlgain.class_of(dataset) }} as class
-    from {{ dataset.relation }} as source
-    where {{ sqlgain.value_of(dataset.target) }} is not null
-    {%- if dataset.weight %} and {{ sqlgain.weight_of(dataset) }} > 0{% endif %}
+{% macro split_keys(dataset) %}
+    {{ return(sqlgain.key_columns(dataset) | list) }}
 {% endmacro %}
 
-{# The training rows, with attribute n in column `an`, and the `carried` columns as they are. #}
-{% macro attribute_rows(dataset, attributes, carried=[]) %}
-    {% set columns = {} %}
-    {% for name in carried %}
-        {% do columns.update({name: name}) %}
-    {% endfor %}
-    {% for attribute in attributes %}
-        {% do columns.update({'a' ~ attribute.index: sqlgain.value_of(attribute)}) %}
-    {% endfor %}
-    {{ return(sqlgain.training_rows(dataset, columns)) }}
+{# Up to this many classes, a column per class is faster than a row per class. #}
+{% macro few_classes() %}
+    {{ return(4) }}
 {% endmacro %}
 
-{# One row per class, and one with a NULL label for the rows that have no target. #}
-{% macro class_totals(dataset) %}
-    select
-        {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as label,
-        row_count, weight, bad_weights, squares, fractions
-    from (
-        select
-            class,
-            {%- if dataset.weight %}
-            count(case when weight > 0 then 1 end) as row_count,
-            count(case when weight >= 0 and weight < 1e100 then null else 1 end) as bad_weights,
-            sum(case when weight < 1e100 then weight * weight end) as squares,
-            count(case when weight > {{ sqlgain.dialect().floor.format('weight') }} then 1 end) as fractions,
-            {%- else %}
-            count(*) as row_count,
-            0 as bad_weights, 0 as squares, 0 as fractions,
-            {%- endif %}
-            {{ sqlgain.total_weight(dataset) }} as weight
-        from (
-            select {{ sqlgain.class_of(dataset) }} as class, {{ sqlgain.weight_of(dataset) }} as weight
-            from {{ dataset.relation }} as source
-        ) as all_rows
-        group by class
-    ) as classes
-{% endmacro %}
-
-{# One row: the target's entropy. #}
-{% macro target_entropy(dataset, base) %}
-    {% set classes -%}
-        (select weight from ({{ sqlgain.class_totals(dataset) }}) as totals where label is not null)
-    {%- endset %}
-    {{ sqlgain.entropies(classes, [], base) }}
-{% endmacro %}
-
-{# One row per bin of the target but the last, with its upper `edge`. Bins weigh about the same. #}
-{% macro target_edges(dataset, bins) %}
-    select bin, max(class) as edge, {{ sqlgain.as_text('max(class)', dataset.target.type) }} as label
-    from (
-        select
-            class,
-            floor((sum(weight) over (order by class rows unbounded preceding) - weight / 2)
-                * {{ bins }} / sum(weight) over () + 1e-9) as bin,
-            max(class) over () as highest
-        from (
-            select class, {{ sqlgain.total_weight(dataset) }} as weight
-            from ({{ sqlgain.training_rows(dataset, {}) }}) as training
-            group by class
-        ) as target_values
-    ) as placed
-    group by bin
-    having max(class) < max(highest)
-{% endmacro %}
-
-{# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
-{% macro stacked(dataset, attributes) %}
-    {%- if attributes | length == 1 %}
-    {{ sqlgain.training_rows(dataset, {'attribute': attributes[0].index, 'value': sqlgain.value_of(attributes[0])}) }}
-    {%- else %}
-    select
-        *,
-        case attribute
-            {%- for attribute in attributes %}
-            when {{ attribute.index }} then a{{ attribute.index }}
-            {%- endfor %}
-        end as value
-    from ({{ sqlgain.attribute_rows(dataset, attributes) }}) as training
-    cross join ({{ sqlgain.integers('attribute', attributes | map(attribute='index')) }}) as attributes
-    {%- endif %}
+{# None if the classes are not known yet. #}
+{% macro class_count(dataset) %}
+    {{ return(dataset.classes | length if dataset.classes else none) }}
 {% endmacro %}
 
 {% macro has_few_classes(dataset) %}
     {{ return(0 < (dataset.classes or []) | length <= sqlgain.few_classes()) }}
 {% endmacro %}
 
-{# The classes of counts as SQL, or none where they are not known. #}
-{% macro class_texts(dataset) %}
-    {% set type = sqlgain.class_type(dataset) %}
-    {% set texts = [] %}
-    {% for literal in sqlgain.literals(dataset.classes or [], type) %}
-        {% do texts.append(sqlgain.as_text(sqlgain.cast_to(literal, type), type)) %}
-    {% endfor %}
-    {{ return(texts or none) }}
+{# How many columns one scan counts. Planning a scan takes longer the wider the table is, so with few
+   rows it is quicker to stack many columns, whatever the engine prefers otherwise. #}
+{% macro columns_per_scan(dataset, width) %}
+    {% set dialect = sqlgain.dialect() %}
+    {% set has_few_rows = dataset.rows is not none and dataset.rows < 5000 + 20 * width %}
+    {{ return(200 if has_few_rows and dialect.stack else dialect.columns_per_scan) }}
 {% endmacro %}
 
-{# One row per (attribute, keys, groups), with its `weight` and any `aggregates`, for attributes of
-   one type. `keys` may hold 'segment' and 'class', which come back as text. `groups` maps names to
-   expressions of `value`, and of whatever `joins` brings.
+{# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
+{% macro stacked(dataset, attributes) %}
+    {% if attributes | length == 1 %}
+        {{ return(sqlgain.training_rows(dataset, {'attribute': attributes[0].index, 'value': sqlgain.value_of(attributes[0])})) }}
+    {% endif %}
+    {% set indexes = attributes | map(attribute='index') | list %}
+    {{ return(sqlgain.dialect().stack.format(
+        kept=(sqlgain.split_keys(dataset)[1:] + ['class'] + sqlgain.amounts(dataset) | list) | join(', '),
+        numbers=indexes | join(', '),
+        values='a' ~ indexes | join(', a'),
+        rows=sqlgain.attribute_rows(dataset, attributes)
+    )) }}
+{% endmacro %}
 
-   A GROUP BY on one column is the fastest by far, so a few known classes are counted side by side
-   and then turned into rows. #}
-{% macro counted(dataset, attributes, keys, groups, aggregates={}, joins='') %}
-    {% set classes = sqlgain.literals(dataset.classes or [], sqlgain.class_type(dataset)) %}
-    {% set side_by_side = 'class' in keys and sqlgain.has_few_classes(dataset) %}
-    {% set grouped = (keys | reject('eq', 'class') | list if side_by_side else keys) + groups | list %}
-    {% set scans = [] %}
-    {% for batch in attributes | batch(sqlgain.dialect().columns_per_scan) %}
-        {% set alone = batch | length == 1 %}
-        {% set scan %}
-            select
-                {{ batch[0].index if alone else 'attribute' }} as attribute, {{ grouped | join(', ') }},
-                {%- for name, aggregate in aggregates.items() %} {{ aggregate }} as {{ name }},{% endfor %}
-                {%- for class in classes[1:] if side_by_side %}
-                sum(case when class = {{ class }} then {{ 'weight' if dataset.weight else 1 }} else 0 end) as weight_{{ loop.index }},
-                {%- endfor %}
-                {%- if side_by_side and dataset.weight %}
-                sum(case when class = {{ classes[0] }} then weight else 0 end) as weight
-                {%- else %}
-                {{ sqlgain.total_weight(dataset) }} as weight
-                {%- endif %}
-            from {% if joins or groups | list != ['value'] %}(
-                select
-                    *{% for name, expression in groups.items() if name != expression %}, {{ expression }} as {{ name }}{% endfor %}
-                from ({{ sqlgain.stacked(dataset, batch) }}) as stacked
-                {{ joins }}
-            ){% else %}({{ sqlgain.stacked(dataset, batch) }}){% endif %} as keyed
-            group by {{ '' if alone else 'attribute, ' }}{{ grouped | join(', ') }}
-        {% endset %}
-        {% do scans.append(scan) %}
-    {% endfor %}
-    {% set weight -%}
-        {%- if side_by_side -%}
-            case class_number
-                {%- for _ in classes[1:] %} when {{ loop.index }} then {{ sqlgain.as_double('weight_' ~ loop.index) }}{% endfor %}
-                {#- Only whole numbers subtract exactly. #}
-                when 0 then weight{% for _ in classes[1:] if not dataset.weight %} - weight_{{ loop.index }}{% endfor %}
-            end
-        {%- else -%}
-            weight
-        {%- endif -%}
-        {%- if dataset.weight %} * {{ dataset.weight_scale }}{% endif -%}
-    {%- endset %}
+{# One row per (attribute, `keys`, `groups`) of one scan, with the `aggregates`. `groups` maps names
+   to expressions of `value`, and of whatever `joins` brings. A lone attribute is a constant, which
+   would only slow the grouping down. #}
+{% macro grouped(dataset, attributes, keys, groups, aggregates, joins) %}
+    {% set is_alone = attributes | length == 1 %}
+    {% set columns = (keys + groups | list) | join(', ') %}
     select
-        attribute,
-        {%- if 'segment' in keys %}
-        {#- Marked, so that the segment of missing values can be joined on. #}
-        coalesce('=' || {{ sqlgain.as_text('segment', dataset.segment.type) }}, '') as segment,
-        {%- endif %}
-        {%- if side_by_side %}
-        case class_number
-            {%- for text in sqlgain.class_texts(dataset) %} when {{ loop.index0 }} then {{ text }}{% endfor %}
-        end as class,
-        {%- elif 'class' in keys %}
-        {{ sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as class,
-        {%- endif %}
-        {%- for name in groups | list + aggregates | list %} {{ name }},{% endfor %}
-        {{ weight }} as weight
-    from ({{ sqlgain.union_all(scans) }}) as scans
-    {%- if side_by_side %}
-    cross join ({{ sqlgain.integers('class_number', range(classes | length)) }}) as classes
-    where {{ weight }} > 0
-    {%- endif %}
+        {{ attributes[0].index if is_alone else 'attribute' }} as attribute, {{ columns }}
+        {%- for name, aggregate in aggregates.items() %}, {{ aggregate }} as {{ name }}{% endfor %}
+    from (
+        select *{% for name, expression in groups.items() if name != expression %}, {{ expression }} as {{ name }}{% endfor %}
+        from ({{ sqlgain.stacked(dataset, attributes) }}) as stacked
+        {{ joins }}
+    ) as keyed
+    group by {{ '' if is_alone else 'attribute, ' }}{{ columns }}
 {% endmacro %}
 
-{# One row per (attribute, keys, value of a nominal attribute). A missing value's label is NULL. #}
-{% macro nominal_counts(dataset, attributes, keys) %}
-    {% for type, group in attributes | groupby('type') %}
-        select
-            {{ (['attribute'] + keys) | join(', ') }},
-            {{ sqlgain.as_text('value', type) }} as label,
-            weight
-        from ({{ sqlgain.counted(dataset, group, keys, {'value': 'value'}) }}) as counted
-        {{ 'union all' if not loop.last else '' }}
+{# The scans of `grouped`, for attributes of one type in batches of `per_scan`. #}
+{% macro scans(dataset, attributes, per_scan, keys, groups, aggregates, joins) %}
+    {% set scans = [] %}
+    {% for batch in attributes | batch(per_scan) %}
+        {% do scans.append(sqlgain.grouped(dataset, batch, sqlgain.split_keys(dataset)[1:] + keys, groups, aggregates, joins)) %}
     {% endfor %}
+    {{ return(sqlgain.union_all(scans)) }}
 {% endmacro %}
+
+{# The attribute, and the segment as text. The text is marked, so that the segment of missing
+   values can be joined on. #}
+{% macro split_columns(dataset) -%}
+    attribute
+    {%- if dataset.segment %}, coalesce('=' || {{ sqlgain.as_text('segment', dataset.segment.type) }}, '') as segment{% endif %}
+{%- endmacro %}
+
+{# One row per (attribute, segment, class, `groups`) for attributes of one type, with the statistics
+   and any other `aggregates`. #}
+{% macro counted(dataset, attributes, per_scan, groups, aggregates={}, joins='') %}
+    {% set count = sqlgain.counted_in_columns if sqlgain.has_few_classes(dataset) else sqlgain.counted_in_rows %}
+    {{ return(count(dataset, attributes, per_scan, groups, aggregates, joins)) }}
+{% endmacro %}
+
+{# The class is one more column to group by. #}
+{% macro counted_in_rows(dataset, attributes, per_scan, groups, aggregates, joins) %}
+    {% set sums = {} %}
+    {% for name, adds in sqlgain.statistics(sqlgain.amounts(dataset)).items() %}
+        {% do sums.update({name: sqlgain.as_double(sqlgain.sum_of(adds))}) %}
+    {% endfor %}
+    select
+        {{ sqlgain.split_columns(dataset) }},
+        {{ sqlgain.class_number(dataset) if dataset.classes else sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as class,
+        {{ (groups | list + aggregates | list + sums | list) | join(', ') }}
+    from ({{ sqlgain.scans(dataset, attributes, per_scan, ['class'], groups, dict(aggregates, **sums), joins) }}) as scans
+{% endmacro %}
+
+{# A GROUP BY on one column is the fastest by far, so each class is pivoted into aggregates of its
+   own, which are then turned back into rows. #}
+{% macro counted_in_columns(dataset, attributes, per_scan, groups, aggregates, joins) %}
+    {% set pivot = sqlgain.pivot(sqlgain.statistics(sqlgain.amounts(dataset)), 'class', sqlgain.class_literals(dataset)) %}
+    {% set columns = [sqlgain.split_columns(dataset)] + groups | list + aggregates | list %}
+    {% set scans = sqlgain.scans(dataset, attributes, per_scan, [], groups, dict(aggregates, **pivot.aggregates), joins) %}
+    {{ sqlgain.unpivoted(scans, columns, pivot) }}
+{% endmacro %}
+
+{# The `aggregates` that sum the statistics for each of `classes`, the values of `column`; and for
+   each statistic, its `values` by class. Whole numbers subtract exactly, so the first class's count
+   is what the others leave. #}
+{% macro pivot(statistics, column, classes) %}
+    {% set aggregates, values = {}, {} %}
+    {% for name, adds in statistics.items() %}
+        {% set prefix = 'rows' if adds == '1' else name %}
+        {% set columns = [] %}
+        {% for class in classes %}
+            {% do columns.append(prefix ~ '_' ~ loop.index0) %}
+            {% do aggregates.update({columns[-1]: sqlgain.sum_of(
+                adds if loop.first and (adds == '1' or loop.last) else 'case when ' ~ column ~ ' = ' ~ class ~ ' then ' ~ adds ~ ' else 0 end'
+            )}) %}
+        {% endfor %}
+        {% do values.update({name: [columns | join(' - ')] + columns[1:] if adds == '1' else columns}) %}
+    {% endfor %}
+    {{ return({'aggregates': aggregates, 'values': values, 'classes': classes | length}) }}
+{% endmacro %}
+
+{# One row per row of `query` and class that occurs in it, with `columns` and the statistics. #}
+{% macro unpivoted(query, columns, pivot) %}
+    select *
+    from (
+        select
+            {{ columns | join(', ') }}, class
+            {%- for name, values in pivot['values'].items() %},
+            case class {% for value in values %}when {{ loop.index0 }} then {{ sqlgain.as_double(value) }} {% endfor %}end as {{ name }}
+            {%- endfor %}
+        from ({{ query }}) as pivoted
+        {{ sqlgain.each('classes', {'class': 'integer'}, range(pivot.classes) | batch(1) | list) }}
+    ) as by_class
+    where row_count > 0
+{% endmacro %}
+
+{% macro class_number(dataset) -%}
+    {{ sqlgain.cast_to(sqlgain.position_in('class', sqlgain.class_literals(dataset)) ~ ' - 1', 'integer') }}
+{%- endmacro %}
+
+{# The position of `value` among `literals`, from 1. #}
+{% macro position_in(value, literals) -%}
+    {%- set pattern = sqlgain.dialect().position_in -%}
+    {%- if pattern -%}
+        {{ pattern.format(value, literals | batch(250) | map('join', ', ') | join(sqlgain.dialect().list_seam)) }}
+    {%- else -%}
+        case {{ value }} {% for literal in literals %}when {{ literal }} then {{ loop.index }} {% endfor %}end
+    {%- endif -%}
+{%- endmacro %}

@@ -1,4 +1,8 @@
-{# Entropy, Gini impurity and the gain of a split, from weights. Logarithms are natural. #}
+{# Entropy, Gini impurity and the gain of a split, from weights. Logarithms are natural.
+
+   The entropy of a group whose classes weigh n1, n2, ... and N in all is H = -sum(n/N ln(n/N)).
+   These macros use the identity N H = N ln N - sum(n ln n), because its terms can be summed without
+   knowing N first. So an "impurity" here is always a group's weight times its impurity. #}
 
 {# What a class of weight `n` adds to a group's sum. `present` counts the classes in it. #}
 {% macro term(measure, n) -%}
@@ -12,18 +16,34 @@
     {%- endif -%}
 {%- endmacro %}
 
-{# A group's weight times its impurity, from that weight and the sum of its classes' terms. #}
+{# A group's impurity, from its weight and the sum of its classes' terms. #}
 {% macro impurity(measure, weight, terms) -%}
     {%- if measure == 'entropy' -%}
         ({{ sqlgain.term('entropy', weight) }} - ({{ terms }}))
-    {%- else -%}
+    {%- elif measure == 'gini' -%}
         case when {{ weight }} > 0 then {{ weight }} - ({{ terms }}) / ({{ weight }}) else 0 end
+    {%- elif measure == 'present' -%}
+        ({{ terms }})
     {%- endif -%}
 {%- endmacro %}
 
 {# The same as an aggregate over rows that each hold one class's `weight`. #}
 {% macro group_impurity(measure, weight) -%}
     {{ sqlgain.impurity(measure, 'sum(' ~ weight ~ ')', 'sum(' ~ sqlgain.term(measure, weight) ~ ')') }}
+{%- endmacro %}
+
+{# Information gain, H(Y) - H(Y|X): the fall in impurity per unit of weight. #}
+{% macro gain(before, after, total) -%}
+    (({{ before }}) - ({{ after }})) / {{ total }}
+{%- endmacro %}
+
+{# Split information, H(X): the entropy of the branches' sizes, from the sum of their terms. #}
+{% macro split_information(total, size_terms) -%}
+    {{ sqlgain.impurity('entropy', total, size_terms) }} / {{ total }}
+{%- endmacro %}
+
+{% macro gain_ratio(gain, split_information) -%}
+    {{ sqlgain.ratio(gain, split_information) }}
 {%- endmacro %}
 
 {# Rounding leaves a true zero slightly off, on either side. #}
@@ -34,6 +54,16 @@
 {% macro ratio(numerator, denominator) -%}
     case when {{ denominator }} > 1e-13 then ({{ numerator }}) / ({{ denominator }}) else 0 end
 {%- endmacro %}
+
+{# A score in whole steps, under which scores that differ only by rounding tie. The offset keeps
+   round numbers, which tie most often, away from the edge of a step. #}
+{% macro sort_key(score, steps='1e10') -%}
+    floor(({{ score }}) * {{ steps }} + {{ sqlgain.step_offset() }})
+{%- endmacro %}
+
+{% macro step_offset() %}
+    {{ return(0.37) }}
+{% endmacro %}
 
 {% macro in_base(nats, base) -%}
     ({{ nats }}) / ln({{ sqlgain.as_double(sqlgain.number(base)) }})
@@ -53,111 +83,74 @@
     ) as groups_of_classes
 {% endmacro %}
 
-{# One row per group of `keys`: the gain, in nats, expected if the target were shuffled.
-   `sizes` has `copies` branches of each `branch_weight`; `classes` has each `class_weight`.
-   A cell's count is hypergeometric: small cells are summed term by term, and large ones
-   come from the distribution's moments. #}
-{% macro chance_gain(sizes, classes, keys) %}
-    {% set keys = keys | join(', ') %}
-    {% set dialect = sqlgain.dialect() %}
-    with cells as (
-        select
-            {{ keys }}, class, copies, total,
-            branch_weight as a,
-            class_weight as b,
-            branch_weight * class_weight / total as mean
-        from (select {{ keys }}, branch_weight, sum(copies) as copies from {{ sizes }} group by {{ keys }}, branch_weight) as sizes
-        join (select *, sum(class_weight) over (partition by {{ keys }}) as total from {{ classes }}) as classes
-            using ({{ keys }})
-    ),
-    outcomes as (
-        select *, {{ dialect.greatest }}(0, a + b - total) + step as n
-        from cells
-        cross join ({{ sqlgain.integers('step', range(80)) }}) as steps
-        where step = 0 or (mean < 25 and step < mean + 8 * sqrt(mean) + 8)
-    ),
-    odds as (
-        select
-            *,
-            exp({{ dialect.greatest }}(-300, sum(
-                case when step > 0 then ln((a - n + 1) * (b - n + 1) / (n * (total - a - b + n))) else 0 end
-            ) over (partition by {{ keys }}, class, a order by step rows unbounded preceding))) as odds
-        from outcomes
-        where step = 0 or (n < a + 0.999 and n < b + 0.999)
-    ),
-    small_cells as (
-        select
-            {{ keys }}, copies, total, a, b, mean,
-            sum(odds * ({{ sqlgain.term('entropy', 'n') }} - n * ln(mean) - n + mean)) / sum(odds) as summed,
-            {{ sqlgain.ratio('(total - a) * (total - b)', 'total * (total - 1)') }} as spread
-        from odds
-        group by {{ keys }}, class, copies, total, a, b, mean
-    )
+{# One row per group of `keys`, with its `weight` and impurities. `counts` has one row per
+   (keys, class). #}
+{% macro impurities(counts, keys) %}
     select
-        {{ keys }},
-        sum(copies * case
-            when mean < 25 then summed
-            else spread / 2
-                - spread * (total - 2 * a) * (total - 2 * b) / (6 * mean * total * (total - 2))
-                + spread * spread / (4 * mean)
-        end / total) as chance
-    from small_cells
-    group by {{ keys }}
+        {{ keys | join(', ') }},
+        sum(weight) as weight,
+        {{ sqlgain.group_impurity('entropy', 'weight') }} as entropy,
+        {{ sqlgain.group_impurity('gini', 'weight') }} as gini
+    from {{ counts }} as counts
+    group by {{ keys | join(', ') }}
 {% endmacro %}
 
-{# One row per group of `keys`, scoring a split with a branch per `label`; entropies in nats.
-   `counts` names a relation with one row per (keys, label, class). A NULL label is missing. #}
-{% macro split_scores(counts, keys) %}
-    {% set key_list = keys | join(', ') %}
-    with branches as (
+{% macro size_columns() %}
+    {{ return({
+        'known': 'integer', 'copies': 'double', 'branch_weight': 'double',
+        'size_terms': 'double', 'entropy': 'double', 'gini': 'double',
+    }) }}
+{% endmacro %}
+
+{# One row per (keys, known, size of branch): how many `copies` of such a branch the split has, and
+   their impurities together. `counts` has one row per (keys, branch, class), and a NULL branch is
+   that of the missing values. `size` may round the weight, to keep these rows few. #}
+{% macro branch_sizes(counts, keys, size='weight') %}
+    select
+        {{ keys | join(', ') }}, known,
+        {{ sqlgain.as_double('count(*)') }} as copies,
+        avg(weight) as branch_weight,
+        sum({{ sqlgain.term('entropy', 'weight') }}) as size_terms,
+        sum(entropy) as entropy,
+        sum(gini) as gini
+    from (
+        select *, case when branch is null then 0 else 1 end as known, {{ size }} as size_class
+        from ({{ sqlgain.impurities(counts, keys + ['branch']) }}) as branches
+    ) as sized
+    group by {{ keys | join(', ') }}, known, size_class
+{% endmacro %}
+
+{# One row per (keys, class) of `counts`. #}
+{% macro class_counts(counts, keys) %}
+    select {{ keys | join(', ') }}, class, sum(weight) as weight
+    from {{ counts }} as counts
+    group by {{ keys | join(', ') }}, class
+{% endmacro %}
+
+{# One row per split, with its scores in nats. `sizes` has the `branch_sizes` of each (keys,
+   variants), and `classes` the `class_counts` of each (keys), which its variants share. #}
+{% macro split_scores(sizes, classes, keys, variants=[]) %}
+    {% set split = (keys + variants) | join(', ') %}
+    with after_split as (
         select
-            {{ key_list }},
-            case when label is null then 0 else 1 end as known,
-            sum(weight) as branch_weight,
-            {{ sqlgain.group_impurity('entropy', 'weight') }} as entropy,
-            {{ sqlgain.group_impurity('gini', 'weight') }} as gini
-        from {{ counts }}
-        group by {{ key_list }}, label
-    ),
-    branch_sizes as {{ sqlgain.dialect().materialized }} (
-        select {{ key_list }}, known, branch_weight, count(*) as copies, sum(entropy) as entropy, sum(gini) as gini
-        from branches
-        group by {{ key_list }}, known, branch_weight
-    ),
-    class_counts as {{ sqlgain.dialect().materialized }} (
-        select {{ key_list }}, class, sum(weight) as class_weight
-        from {{ counts }}
-        group by {{ key_list }}, class
-    ),
-    before_split as (
-        select
-            {{ key_list }},
-            sum(class_weight) as total,
-            {{ sqlgain.group_impurity('entropy', 'class_weight') }} as class_entropy,
-            {{ sqlgain.group_impurity('gini', 'class_weight') }} as class_gini
-        from class_counts
-        group by {{ key_list }}
-    ),
-    after_split as (
-        select
-            {{ key_list }},
+            {{ split }},
             sum(copies) as branches,
-            sum(known * copies) as known_branches,
             sum(known * copies * branch_weight) as known_weight,
+            sum(known * entropy) as known_entropy,
             sum(entropy) as branch_entropy,
             sum(gini) as branch_gini,
-            sum(copies * {{ sqlgain.term('entropy', 'branch_weight') }}) as size_terms
-        from branch_sizes
-        group by {{ key_list }}
+            sum(size_terms) as size_terms
+        from {{ sizes }} as sizes
+        group by {{ split }}
     )
     select
-        {{ key_list }}, total, branches, known_branches, known_weight, chance,
-        {{ sqlgain.snapped('class_entropy / total') }} as class_entropy,
-        {{ sqlgain.snapped('branch_entropy / total') }} as conditional_entropy,
-        {{ sqlgain.snapped('(class_entropy - branch_entropy) / total') }} as gain,
-        {{ sqlgain.snapped('(class_gini - branch_gini) / total') }} as gini_gain,
-        {{ sqlgain.snapped(sqlgain.impurity('entropy', 'total', 'size_terms') ~ ' / total') }} as split_info
-    from before_split
-    join after_split using ({{ key_list }})
-    join ({{ sqlgain.chance_gain('branch_sizes', 'class_counts', keys) }}) as shuffled using ({{ key_list }})
+        {{ split }}, weight as total, branches, known_weight, known_entropy, expected_gain,
+        {{ sqlgain.snapped('entropy / weight') }} as class_entropy,
+        {{ sqlgain.snapped('branch_entropy / weight') }} as conditional_entropy,
+        {{ sqlgain.snapped(sqlgain.gain('entropy', 'branch_entropy', 'weight')) }} as gain,
+        {{ sqlgain.snapped(sqlgain.gain('gini', 'branch_gini', 'weight')) }} as gini_gain,
+        {{ sqlgain.snapped(sqlgain.split_information('weight', 'size_terms')) }} as split_info
+    from ({{ sqlgain.impurities(classes, keys) }}) as before_split
+    join after_split using ({{ keys | join(', ') }})
+    join ({{ sqlgain.expected_gains(sizes, classes, keys, variants) }}) as shuffled using ({{ split }})
 {% endmacro %}

@@ -1,102 +1,172 @@
-{# What a column's values say about it. #}
+{# What a column's values say about it: whether it is a flag, an identifier or a measurement. #}
 
-{# The number of rows behind a weight of the counts. #}
-{% macro rows_behind(dataset, weight) -%}
-    {{ weight }}{% if dataset.weight %} * {{ dataset.row_share }}{% endif %}
-{%- endmacro %}
-
-{# Whether a nominal column's values are nearly all distinct, with enough of them to tell. #}
-{% macro names_rows(dataset, distinct_values, known_weight, total) -%}
-    ({{ distinct_values }} >= 0.9 * {{ sqlgain.rows_behind(dataset, known_weight) }}
-        and ({{ distinct_values }} >= 20 or ({{ distinct_values }} >= 5 and 2 * {{ known_weight }} >= {{ total }})))
-{%- endmacro %}
+{% macro last_word(name) %}
+    {{ return(name.replace('_', ' ').replace('-', ' ').replace('.', ' ').strip().lower().split(' ')[-1]) }}
+{% endmacro %}
 
 {# Whether a column is called as keys are: `id`, `order_id`, `OrderID`, `order key`. #}
 {% macro is_named_as_key(name) %}
-    {% set last_word = name.replace('_', ' ').replace('-', ' ').lower().split(' ')[-1] %}
-    {{ return(last_word in ['id', 'key'] or (name.endswith(('Id', 'ID')) and name[-3:-2].islower())) }}
+    {{ return(sqlgain.last_word(name) in ['id', 'key'] or (name.endswith(('Id', 'ID')) and name[-3:-2].islower())) }}
 {% endmacro %}
 
-{# One row per (attribute, keys) of `sqlgain_numeric`. An integer column is a flag if it holds only
-   0 and 1. It may number the rows if it has no gaps, is so dense that a measurement would have
-   repeated about ten times, or is named as a key, whose gaps a filter may have widened.
-   An attribute that the user `declared` numeric is neither. #}
-{% macro numeric_ranges(dataset, attributes, keys) %}
-    {% set keys = (['attribute'] + keys) | join(', ') %}
-    {% set integers, named = [], [] %}
-    {% for attribute in attributes if sqlgain.family(attribute.type) == 'integer' and not attribute.declared %}
-        {% do integers.append(attribute.index) %}
-        {% do named.append(attribute.index) if sqlgain.is_named_as_key(attribute.name) else none %}
+{# A table with a row per day or per age counts those up without gaps, as a key would. #}
+{% macro is_named_as_period(name) %}
+    {{ return(sqlgain.last_word(name) in ['year', 'quarter', 'month', 'week', 'day', 'hour', 'period', 'age']) }}
+{% endmacro %}
+
+{# One row per attribute, with what its name and type say. One that the user `declared` nominal or
+   numeric is taken at that word. `spares` are counted only in case they name the units. #}
+{% macro attribute_table(attributes, spares) %}
+    {% set rows = [] %}
+    {% for attribute in attributes + spares %}
+        {% set is_open = attribute.kind == 'numeric' and not attribute.declared %}
+        {% do rows.append([
+            attribute.index, (attribute.kind == 'numeric') | int, attribute.declared | int, (loop.index > attributes | length) | int,
+            (is_open and sqlgain.family(attribute.type) == 'integer') | int,
+            (is_open and sqlgain.is_number(attribute.type) and not sqlgain.is_named_as_period(attribute.name)) | int,
+            sqlgain.is_named_as_key(attribute.name) | int,
+        ]) %}
     {% endfor %}
-    {% set is_integer = 'attribute in (' ~ integers | join(', ') ~ ')' if integers else '1 = 0' %}
+    {{ sqlgain.constants({}.fromkeys(
+        ['attribute', 'is_numeric', 'is_declared', 'is_spare', 'may_be_flag', 'may_number_rows', 'is_named_as_key'], 'integer'
+    ), rows) }}
+{% endmacro %}
+
+{% macro summary_columns(dataset) %}
+    {{ return(dict(
+        sqlgain.key_columns(dataset),
+        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double',
+        is_binary='integer', is_whole='integer', is_years='integer', span='double'
+    )) }}
+{% endmacro %}
+
+{# One row per (attribute, segment) of a `profile`. The engine runs this, and it shows no value.
+   `value_classes` counts the (value, class) pairs, and `span` is the length of a number's range. #}
+{% macro profile_summary(dataset, profile) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    {% set floor = sqlgain.dialect().floor.format %}
     select
-        {{ keys }}, distinct_values, binned, known_rows, has_missing, low as lowest,
-        case when {{ is_integer }} and low >= 0 and high <= 1 then 1 else 0 end as is_flag,
+        {{ keys }},
+        count(distinct bucket) + count(distinct case when bucket is null then label end) as distinct_values,
+        sum({{ sqlgain.is_known() }}) as value_classes,
+        sum({{ sqlgain.is_known() }} * row_count) as known_rows,
+        sum(row_count) as all_rows,
+        case when min(low) >= 0 and max(high) <= 1 then 1 else 0 end as is_binary,
+        min(case when low > {{ floor('low') }} or high > {{ floor('high') }} then 0 else 1 end) as is_whole,
+        case when min(low) >= 1800 and max(high) <= 2100 then 1 else 0 end as is_years,
+        case when min(low) > -1e300 and max(high) < 1e300 then max(high) - min(low) end as span
+    from {{ profile }} as profile
+    group by {{ keys }}
+{% endmacro %}
+
+{# `summary` with the attribute table, and two guesses about whole numbers. They `may_be_key` if they
+   are named so, whatever gaps a filter has left, or fill much of their range. They `may_be_serial`
+   if there is also room for a number per row, with no gaps or so few that a measurement would have
+   repeated about ten times. #}
+{% macro guessed_kinds(summary, attributes, spares) %}
+    select
+        *,
+        may_be_flag * is_binary as is_flag,
         case
-            when not {{ is_integer }} or known_rows < 4.5 then 0
-            {%- if named %}
-            when attribute in ({{ named | join(', ') }}) then 1
-            {%- endif %}
-            when high - low + 1 < 0.98 * known_rows then 0
-            when high - low + 0.5 < known_rows then 1
-            when high - low < 4 * known_rows and known_rows * known_rows > 20 * (high - low) then 1
+            when may_be_key = 0 or known_rows < 4.5 then 0
+            when is_named_as_key = 1 then 1
+            when span + 1 < 0.98 * known_rows then 0
+            when span + 0.5 < known_rows or known_rows * known_rows > 20 * span then 1
             else 0
-        end as is_dense
+        end as may_be_serial
     from (
         select
-            {{ keys }},
-            count(distinct nullif(code, 0)) as distinct_values,
-            max(case when code = 0 then 1 else 0 end) as has_missing,
-            {{ sqlgain.rows_behind(dataset, 'sum(case when code > 0 then weight else 0 end)') }} as known_rows,
-            min(low) as low, max(high) as high, max(binned) as binned
-        from sqlgain_numeric
-        group by {{ keys }}
-    ) as ranges
+            *,
+            case
+                when may_number_rows = 0 or is_whole = 0 then 0
+                when is_named_as_key = 1 or (is_years = 0 and span < 4 * known_rows) then 1
+                else 0
+            end as may_be_key
+        from {{ summary }} as summary
+        join ({{ sqlgain.attribute_table(attributes, spares) }}) as attributes using (attribute)
+    ) as described
 {% endmacro %}
 
-{# `sqlgain_ranges` with `is_identifier`: dense, and hardly a value repeats. Bins hide repeats, so the
-   values of `recounted` attributes are counted again, if they turn out to be dense. #}
-{% macro numeric_facts(dataset, recounted, keys) %}
-    {% set key_list = (['attribute'] + keys) | join(', ') %}
-    {% set only_dense %}
-        join (select distinct attribute as dense from sqlgain_ranges where is_dense = 1) as dense on dense = attribute
-    {% endset %}
-    select
-        {{ key_list }}, distinct_values, binned, has_missing, lowest, is_flag,
-        case when is_dense = 1 and {{ 'exact_values' if recounted else 'distinct_values' }} > 0.98 * known_rows
-            then 1 else 0
-        end as is_identifier
-    from sqlgain_ranges
-    {% if recounted %}
-    left join (
-        {% for type, group in recounted | groupby('type') %}
-        select {{ key_list }}, count(dense_value) as exact_values
-        {#- A key that needs both sides of the join, so that no optimizer counts before joining. #}
-        from ({{ sqlgain.counted(
-            dataset, group, keys, {'dense_value': 'case when dense >= 0 then value end'}, {}, only_dense
-        ) }}) as counted
-        group by {{ key_list }}
-        {{ 'union all' if not loop.last else '' }}
-        {% endfor %}
-    ) as recount using ({{ key_list }})
-    {% endif %}
-{% endmacro %}
-
-{# The steps from the source to `sqlgain_numeric` and its `sqlgain_facts`. #}
-{% macro numeric_profile_steps(dataset, attributes, keys, bins) %}
-    {% set segments = keys | reject('eq', 'class') | list %}
-    {% set recounted = [] %}
-    {% for attribute in attributes if bins and sqlgain.family(attribute.type) == 'integer' %}
-        {% do recounted.append(attribute) %}
+{# The `profile_summary` of about one value in 64 of each number, with all its rows. It shows whether
+   values repeat, which a histogram hides. The engine runs this. `joins` may narrow the attributes. #}
+{% macro sample_summary(dataset, attributes, per_scan, joins='') %}
+    {% set parts = [] %}
+    {% for type, group in attributes | groupby('type') %}
+        {% set number = sqlgain.magnitude('value', type) %}
+        {#- The multiples of a number so far from any simple fraction spread evenly between whole numbers. #}
+        {% set spread = number ~ ' * ' ~ sqlgain.number(1009.618034) %}
+        {% set sampled %}
+            where case when abs({{ number }}) < 1e15 then {{ spread }} - {{ sqlgain.dialect().floor.format(spread) }} when {{ number }} is not null then 0 end < 0.015625
+        {% endset %}
+        {% do parts.append(sqlgain.exact_profile(dataset, group, per_scan, joins ~ sampled)) %}
     {% endfor %}
-    {{ return(sqlgain.numeric_steps(dataset, attributes, keys, bins) + [
-        ['sqlgain_ranges', sqlgain.numeric_ranges(dataset, attributes, segments)],
-        ['sqlgain_facts', sqlgain.numeric_facts(dataset, recounted, segments)],
-    ]) }}
+    {{ sqlgain.profile_summary(dataset, sqlgain.subquery(sqlgain.union_all(parts))) }}
 {% endmacro %}
 
-{# Whether a column all but determines the target: it gains 90% of what chance leaves to be gained.
-   Where chance alone gains half, there are too few rows for each value to tell. #}
-{% macro gives_target_away(gain, chance, entropy, total) -%}
-    ({{ gain }} - {{ chance }} >= 0.9 * ({{ entropy }} - {{ chance }}) and 2 * {{ chance }} < {{ entropy }} - 1e-12 and {{ total }} >= 20)
-{%- endmacro %}
+{# `guesses` with the counts of distinct values scaled up from a `sample_summary`, where there is one. #}
+{% macro resampled_kinds(dataset, guesses, sample) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    select
+        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, may_be_key, may_be_serial, known_rows, all_rows,
+        coalesce(floor(values_per_row * known_rows + 0.5), distinct_values) as distinct_values,
+        coalesce(floor(pairs_per_row * known_rows + 0.5), value_classes) as value_classes
+    from {{ guesses }} as guesses
+    left join (
+        select {{ keys }}, distinct_values / known_rows as values_per_row, value_classes / known_rows as pairs_per_row
+        from {{ sample }} as sample_summary
+    ) as sampled using ({{ keys }})
+{% endmacro %}
+
+{# One row per binned number of `guesses` that is worth a `sample_summary`: those that may number the
+   rows or name units or, if `every_number` is wanted, all that have many values. #}
+{% macro sample_candidates(guesses, every_number) %}
+    select distinct attribute
+    from {{ guesses }} as guesses
+    where may_be_serial = 1
+        or (may_be_key = 1 and span * span >= known_rows)
+        or (is_numeric = 1 and distinct_values >= 50 and 1 = {{ every_number | int }})
+{% endmacro %}
+
+{# Past this many values, a nominal column is only summarised. #}
+{% macro most_values() %}
+    {{ return(100000) }}
+{% endmacro %}
+
+{# One row per (attribute, segment): its facts, from `guessed_kinds`. `units`, which may be none, has
+   the `unit_attributes`; those that are keys are identifiers too.
+
+   A nominal column is an identifier if most of its values are distinct, and the fewer there are,
+   the nearer to all that must be. An identifier is pooled unless the user `named` it for a tree. #}
+{% macro column_facts(dataset, guesses, units, named) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    select
+        {{ keys }}, distinct_values, has_missing, is_identifier, is_numeric, is_pooled,
+        is_numeric * (1 - is_pooled) as is_ordered
+    from (
+        select
+            *,
+            case
+                when is_spare = 1 or is_identifier > {{ named | int }} then 1
+                when is_numeric = 0 and distinct_values > {{ sqlgain.most_values() }} then 1
+                else 0
+            end as is_pooled
+        from (
+            select
+                {{ keys }}, distinct_values, is_spare,
+                is_numeric * (1 - is_flag) as is_numeric,
+                case when known_rows < all_rows then 1 else 0 end as has_missing,
+                case
+                    {%- if units %}
+                    when attribute in (select attribute from {{ units }} as units where may_be_key = 1) then 1
+                    {%- endif %}
+                    when is_numeric = 1 then case when distinct_values > 0.98 * known_rows then may_be_serial else 0 end
+                    when distinct_values >= 100 and distinct_values > 0.5 * known_rows then 1
+                    when distinct_values >= 40 and distinct_values >= 0.75 * known_rows then 1
+                    when distinct_values < 0.9 * known_rows then 0
+                    when distinct_values >= 20 or (distinct_values >= 5 and 2 * known_rows >= all_rows) then 1
+                    else 0
+                end as is_identifier
+            from {{ guesses }} as guesses
+        ) as identified
+    ) as facts
+{% endmacro %}

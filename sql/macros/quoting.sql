@@ -94,24 +94,52 @@
 {% endmacro %}
 
 {% macro json_fields(columns) -%}
-    {% for type in columns.values() %}field{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+    {% for type in columns.values() %}f{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {%- endmacro %}
 
 {% macro quoted_list(names) -%}
     {% for name in names %}{{ sqlgain.quoted(name) }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {%- endmacro %}
 
-{# The inner join to those of `rows` whose first column, a whole number, equals `key`. Where every
-   join is a stage of the query, and stages are limited, the rows are looked up in a map. #}
+{# `rows` as JSON, in the dialect's way: each an array or, where fields are found by name, an object. #}
+{% macro json_rows(columns, rows) %}
+    {% if not sqlgain.dialect().json_objects %}
+        {{ return(rows | list) }}
+    {% endif %}
+    {% set objects = [] %}
+    {% for row in rows %}
+        {% set object = {} %}
+        {% for value in row %}
+            {% do object.update({'f' ~ loop.index: value}) %}
+        {% endfor %}
+        {% do objects.append(object) %}
+    {% endfor %}
+    {{ return(objects) }}
+{% endmacro %}
+
+{# The cross join to `rows` of numbers. Where every join is a stage of the query, they are unnested. #}
+{% macro each(alias, columns, rows) %}
+    {% set pattern = sqlgain.dialect().json_each %}
+    {% if pattern %}
+        {{ pattern.format(
+            json=sqlgain.json_rows(columns, rows) | tojson, fields=sqlgain.json_fields(columns), alias=alias, names=sqlgain.quoted_list(columns)
+        ) }}
+    {% else %}
+        cross join ({{ sqlgain.constants(columns, rows) }}) as {{ alias }}
+    {% endif %}
+{% endmacro %}
+
+{# The inner join to those of `rows` whose first column, a small whole number, equals `key`. Where
+   every join is a stage of the query, the rows are looked up in an array. #}
 {% macro lookup(alias, columns, rows, key) %}
     {% set pattern = sqlgain.dialect().json_lookup %}
     {% if pattern %}
-        {% set by_key = {} %}
-        {% for row in rows %}
-            {% do by_key.setdefault(row[0], []).append(row) %}
+        {% set by_key = [none] * (rows | map('first') | max + 1) %}
+        {% for first, matches in rows | groupby(0) %}
+            {% do by_key.pop(first) %}
+            {% do by_key.insert(first, sqlgain.json_rows(columns, matches)) %}
         {% endfor %}
-        cross join {{ pattern.format(by_key | tojson, sqlgain.json_fields(columns), key) }}
-            as {{ alias }} ({{ sqlgain.quoted_list(columns) }})
+        {{ pattern.format(json=by_key | tojson, fields=sqlgain.json_fields(columns), alias=alias, names=sqlgain.quoted_list(columns), key=key) }}
     {% else %}
         join ({{ sqlgain.constants(columns, rows) }}) as {{ alias }} on {{ columns | first }} = {{ key }}
     {% endif %}
@@ -158,16 +186,21 @@
     {{ return(sqlgain.union_all(groups)) }}
 {% endmacro %}
 
-{# `query`, after the `steps` (pairs of a name and its SQL) that it reads. A step is computed once,
-   unless it is among the `aliases`, which only rename a table. #}
-{% macro with_steps(steps, query, aliases=[]) %}
+{# `query`, after the `steps` (pairs of a name and its SQL) that it reads. Each is computed once. #}
+{% macro with_steps(steps, query) %}
     {%- if steps -%}
         with
         {%- for name, sql in steps %}
-        {{ name }} as {{ sqlgain.dialect()['inlined' if name in aliases else 'materialized'] }} ({{ sql }}){{ ',' if not loop.last else '' }}
+        {{ name }} as {{ sqlgain.dialect().materialized }} ({{ sql }}){{ ',' if not loop.last else '' }}
         {%- endfor %}
         select * from ({{ query }}) as sqlgain_result
     {%- else -%}
         {{ query }}
     {%- endif -%}
 {% endmacro %}
+
+{# A caller's query as a relation. The line break ends a comment on its last line. #}
+{% macro subquery(query) -%}
+    ({{ query }}
+    )
+{%- endmacro %}

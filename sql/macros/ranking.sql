@@ -1,4 +1,4 @@
-{# The ranking: `ranking_steps` count, then come the cuts in `sqlgain_cuts`, then `ranking`. #}
+{# The ranking, from the counts table. #}
 
 {% macro ranking_orders() %}
     {{ return([
@@ -7,99 +7,131 @@
     ]) }}
 {% endmacro %}
 
-{# The columns that tell one ranked split from another. #}
-{% macro ranking_keys(dataset) %}
-    {{ return(['attribute', 'segment'] if dataset.segment else ['attribute']) }}
+{# The `branch_sizes` of the nominal splits in `pooled`, as the reading `summary`. The engine runs
+   this on its `profile`, since their values are too many or too private to leave it. #}
+{% macro pooled_sizes(dataset, profile, pooled) %}
+    {% set keys = sqlgain.split_keys(dataset) %}
+    {% set counts -%}
+        (
+            select {{ keys | join(', ') }}, label as branch, class, {{ sqlgain.evidence_columns(dataset.weight_scale) }}
+            from {{ profile }} as profile
+            join {{ pooled }} as pooled using ({{ keys | join(', ') }})
+        )
+    {%- endset %}
+    {{ sqlgain.branch_sizes(counts, keys, sqlgain.dialect().floor.format('ln(weight) * 1000 + 0.5')) }}
 {% endmacro %}
 
-{# Named steps that count the numeric attributes, if there are any. #}
-{% macro ranking_steps(dataset, attributes, bins) %}
-    {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
-    {% set keys = sqlgain.ranking_keys(dataset)[1:] + ['class'] %}
-    {{ return(sqlgain.numeric_profile_steps(dataset, numeric, keys, bins) if numeric else []) }}
+{# The steps from the counts table to the scores of every reading, each a name and its query. The names
+   start with `prefix`, and the last four are `intervals`, `sizes`, `scores` and `chosen`.
+   `summaries` has the `pooled_sizes`, or is none. #}
+{% macro scoring_steps(dataset, counts, facts, summaries, cuts, prefix) %}
+    {% set keys = sqlgain.split_keys(dataset) %}
+    {% set readings = sqlgain.readings(cuts) %}
+    {% set numbers, mdl_cuts, intervals = prefix ~ 'numbers', prefix ~ 'cuts', prefix ~ 'intervals' %}
+    {% set classes, sizes, scores = prefix ~ 'classes', prefix ~ 'sizes', prefix ~ 'scores' %}
+    {% set branches -%}
+        (select * from {{ intervals }} union all {{ sqlgain.value_branches(counts, facts, readings, keys, dataset.weight_scale) }})
+    {%- endset %}
+    {% set all_sizes %}
+        {{ sqlgain.branch_sizes(branches, keys + ['reading']) }}
+        {% if summaries %}
+        union all
+        select {{ keys | join(', ') }}, 'summary', {{ sqlgain.size_columns() | join(', ') }} from {{ summaries }} as summaries
+        {% endif %}
+    {% endset %}
+    {% set evidence -%}
+        (select {{ keys | join(', ') }}, class, {{ sqlgain.evidence_columns(dataset.weight_scale) }} from {{ counts }} as counts)
+    {%- endset %}
+    {{ return([
+        [numbers, sqlgain.number_counts(counts, facts, keys, dataset.weight_scale)],
+        [mdl_cuts, sqlgain.mdl_cuts(numbers, keys, sqlgain.class_count(dataset))],
+        [classes, sqlgain.class_counts(evidence, keys)],
+        [intervals, sqlgain.interval_branches(numbers, mdl_cuts, readings, keys)],
+        [sizes, all_sizes],
+        [scores, sqlgain.split_scores(sizes, classes, keys, ['reading'])],
+        [prefix ~ 'chosen', sqlgain.chosen_readings(scores, keys)],
+    ]) }}
 {% endmacro %}
 
-{# One row per (attribute, segment, class, label): the branches of every attribute's split. #}
-{% macro branch_counts(dataset, attributes) %}
-    {% set keys = sqlgain.ranking_keys(dataset) %}
-    {% set nominal = attributes | selectattr('kind', 'eq', 'nominal') | list %}
-    {% set parts = [] %}
-    {% if nominal %}
-        {% do parts.append(sqlgain.nominal_counts(dataset, nominal, keys[1:] + ['class'])) %}
-    {% endif %}
-    {% if nominal | length < attributes | length %}
-        {% do parts.append(sqlgain.interval_counts(keys)) %}
-    {% endif %}
-    {{ sqlgain.union_all(parts) }}
-{% endmacro %}
-
-{# One row per attribute and segment, from `sqlgain_branches`: the ranking table. #}
-{% macro ranking(dataset, attributes, base, order) %}
-    {% set keys = sqlgain.ranking_keys(dataset) %}
+{# One row per (attribute, segment), with the scores that the ranking shows, in nats. A pooled column
+   shows those of its summary. An identifier is judged on its own reading: on being present. #}
+{% macro judged_scores(scores, chosen, facts, keys) %}
     {% set key_list = keys | join(', ') %}
-    {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
+    with picks as (
+        select
+            {{ key_list }}, distinct_values, is_identifier, is_numeric,
+            coalesce(summary, reading) as reading
+        from {{ facts }} as facts
+        join {{ chosen }} as chosen using ({{ key_list }})
+        left join (select {{ key_list }}, reading as summary from {{ scores }} as scores where reading = 'summary') as summaries
+            using ({{ key_list }})
+    )
+    select
+        *,
+        case when judged_gain - judged_expected > 1e-12 then judged_gain - judged_expected else 0 end as adjusted_gain,
+        {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total') }}
+            {#- Or it is an identifier that only one class ever has. #}
+            or (is_identifier = 1 and present_entropy < 1e-9 and judged_gain > 0.2 * class_entropy and judged_gain * total > 20) as is_leak
+    from (
+        select
+            *,
+            case when is_identifier = 1 then present_gain else gain end as judged_gain,
+            case when is_identifier = 1 then present_expected else expected_gain end as judged_expected
+        from picks
+        join {{ scores }} as scores using ({{ key_list }}, reading)
+        join (
+            select {{ key_list }}, gain as present_gain, expected_gain as present_expected, known_entropy as present_entropy
+            from {{ scores }} as scores
+            where reading = 'own'
+        ) as own using ({{ key_list }})
+    ) as judged
+{% endmacro %}
+
+{# One row per attribute and segment: the ranking table. The relations are those of `scoring_steps`. #}
+{% macro ranking(dataset, attributes, counts, facts, intervals, scores, chosen, base, order) %}
+    {% set keys = sqlgain.split_keys(dataset) %}
+    {% set key_list = keys | join(', ') %}
+    {% set segments = 'partition by segment' if dataset.segment else '' %}
     {% set names = [] %}
     {% for attribute in attributes %}
         {% do names.append([attribute.index, attribute.name, attribute.type == 'other']) %}
     {% endfor %}
-    with scores as ({{ sqlgain.split_scores('sqlgain_branches', keys) }}),
-    described as (
+    with described as (
         select
-            {{ key_list }}, name, skipped, total, branches, known_weight, chance,
-            class_entropy, conditional_entropy, gain, gini_gain, split_info,
-            {%- if numeric %}
-            case when is_flag = 0 then '[' || coalesce(cut_items, '') || ']' end as cuts,
-            coalesce(distinct_values, known_branches) as distinct_values,
-            coalesce(binned, 0) as binned,
-            {%- else %}
-            {{ sqlgain.cast_to('null', 'text') }} as cuts,
-            known_branches as distinct_values,
-            0 as binned,
-            {%- endif %}
-            case
-                {%- if numeric %}
-                when is_identifier is not null then is_identifier
-                {%- endif %}
-                when {{ sqlgain.names_rows(dataset, 'known_branches', 'known_weight', 'total') }} then 1
-                else 0
-            end as is_identifier
-        from scores
-        join ({{ sqlgain.constants({'attribute': 'integer', 'name': 'text', 'skipped': 'boolean'}, names) }}) as names
-            using (attribute)
-        {%- if numeric %}
-        left join sqlgain_facts using ({{ key_list }})
-        left join ({{ sqlgain.cut_lists(numeric, keys) }}) as cut_lists using ({{ key_list }})
-        {%- endif %}
-    ),
-    adjusted as (
-        select
-            *,
-            case when is_identifier = 0 and gain - chance > 1e-12 then gain - chance else 0 end as adjusted_gain,
+            {{ key_list }}, name, skipped, total, known_weight, is_leak,
+            class_entropy, conditional_entropy, gain, adjusted_gain, gini_gain, split_info,
+            case when is_numeric = 1 then '[' || coalesce(cut_items, '') || ']' end as cuts,
+            coalesce(codes, distinct_values) as distinct_values,
+            binned,
+            {{ sqlgain.ratio('adjusted_gain', 'class_entropy') }} as explained,
+            {{ sqlgain.gain_ratio('gain', 'split_info') }} as gain_ratio,
+            {{ sqlgain.ratio('2 * gain', 'class_entropy + split_info') }} as symmetric_uncertainty,
             case
                 when skipped then 4
                 when distinct_values = 0 then 3
-                when distinct_values = 1 and branches = 1 then 2
+                when coalesce(codes, distinct_values) = 1 and branches = 1 then 2
                 else is_identifier
             end as uselessness
-        from described
-    ),
-    ratios as (
-        select
-            *,
-            {{ sqlgain.ratio('adjusted_gain', 'class_entropy') }} as explained,
-            {{ sqlgain.ratio('gain', 'split_info') }} as gain_ratio,
-            {{ sqlgain.ratio('2 * gain', 'class_entropy + split_info') }} as symmetric_uncertainty
-        from adjusted
+        from ({{ sqlgain.judged_scores(scores, chosen, facts, keys) }}) as judged
+        join ({{ sqlgain.constants({'attribute': 'integer', 'name': 'text', 'skipped': 'boolean'}, names) }}) as names
+            using (attribute)
+        left join (
+            select {{ key_list }}, count(distinct code) as codes, max(binned) as binned
+            from {{ counts }} as counts
+            where low is not null
+            group by {{ key_list }}
+        ) as coded using ({{ key_list }})
+        left join ({{ sqlgain.cut_lists(
+            counts, sqlgain.subquery(sqlgain.chosen_cuts(intervals, chosen, keys)), attributes, keys
+        ) }}) as cut_lists using ({{ key_list }})
     )
     select
         {%- if dataset.segment %}
         case when segment <> '' then substr(segment, 2) end as segment,
         {%- endif %}
-        {#- The offset keeps round numbers, which tie most often, away from the edge of a step. #}
         {{ sqlgain.cast_to(
-            'row_number() over (' ~ ('partition by segment ' if dataset.segment else '')
-            ~ 'order by floor(' ~ order ~ ' * 1e10 + 0.37)' ~ ('' if order == 'conditional_entropy' else ' desc')
-            ~ ', uselessness, attribute)', 'integer'
+            'row_number() over (' ~ segments ~ ' order by ' ~ sqlgain.sort_key(order)
+            ~ ('' if order == 'conditional_entropy' else ' desc') ~ ', uselessness, attribute)', 'integer'
         ) }} as {{ sqlgain.quoted('rank') }},
         name as attribute,
         case when cuts is null then 'nominal' else 'numeric' end as kind,
@@ -118,10 +150,19 @@
             when uselessness = 4 then 'skipped: nested or binary type'
             when uselessness = 3 then 'empty'
             when uselessness = 2 then 'constant'
+            when is_leak then 'possible leak'
             when uselessness = 1 then 'identifier'
-            when {{ sqlgain.gives_target_away('gain', 'chance', 'class_entropy', 'total') }} then 'possible leak'
+            when {{ sqlgain.dominates('(' ~ segments ~ ' order by explained desc rows between unbounded preceding and unbounded following)') }}
+                then 'dominates; may not be known in time'
             when cuts = '[]' then 'no cut passed'
             when binned = 1 then 'binned'
         end as note
-    from ratios
+    from described
 {% endmacro %}
+
+{# Whether a column explains much, and four times as much as the next, which is real too. A column
+   that is recorded along with the outcome looks so. `ranked` is the window of its ranking. #}
+{% macro dominates(ranked) -%}
+    {%- set runner_up = 'nth_value(explained, 2) over ' ~ ranked -%}
+    explained >= 0.25 and explained >= 4 * {{ runner_up }} and {{ runner_up }} * class_entropy * total >= 10
+{%- endmacro %}

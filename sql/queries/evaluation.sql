@@ -6,7 +6,7 @@
    A probability counts as at least 1e-15, so that one impossible row leaves the loss finite. #}
 {% macro confusion(dataset, names, tree, class_literals, base) %}
     {% set computed = {'sqlgain_actual': sqlgain.class_of(dataset), 'sqlgain_weight': sqlgain.weight_of(dataset)} %}
-    {% set number = 'nullif(' ~ sqlgain.place_in('sqlgain_actual', class_literals) ~ ', 0) - 1' %}
+    {% set number = 'nullif(' ~ sqlgain.position_in('sqlgain_actual', class_literals) ~ ', 0) - 1' %}
     {% set probability = 'coalesce(share_of_node, share_if_shared, 0)' if tree.shared else 'coalesce(share_of_node, 0)' %}
     with sqlgain_judged as (
         select

@@ -1,65 +1,123 @@
-{# Keeping rows back from a tree. #}
+{# Keeping rows back from a tree. Rows are numbered in sorted order and the numbers are scrambled, so
+   the choice depends on the rows' contents alone, and is the same on every engine.
+   `marks` has unused names for the columns that this adds. #}
 
-{# `columns` of the dataset, with `sqlgain_held_out`: the part of each row to keep back, which
-   comes to about `share` of them all. Rows are numbered in sorted order and the numbers are
-   scrambled, so the choice depends on the rows' contents alone, yet equal rows fall on both sides.
-
-   A whole weight stands for so many rows, and is divided as they would be by chance. #}
-{% macro held_out(dataset, columns, share) %}
-    {% set dialect = sqlgain.dialect() %}
-    {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
-    {% set weight = sqlgain.weight_of(dataset) %}
-    {% set prime = 2147483647 %}
-    {% set draw = '(sqlgain_draw * sqlgain_draw % ' ~ prime ~ ' * 48271 + sqlgain_draw) % ' ~ prime %}
-    {% set uniform = '(' ~ sqlgain.as_double(draw) ~ ' + 0.5) / ' ~ prime %}
-    select
-        {{ names }},
-        case
-            {%- if dataset.weight %}
-            {%- set normal = '0.5513 * ln((' ~ sqlgain.as_double(draw ~ ' % 10007') ~ ' + 0.5) / (10006.5 - ' ~ draw ~ ' % 10007))' %}
-            when {{ weight }} > 1 and {{ weight }} = {{ dialect.floor.format(weight) }}
-                then {{ dialect.greatest }}(0, {{ dialect.least }}({{ weight }}, {{ dialect.floor.format(
-                    weight ~ ' * ' ~ sqlgain.number(share) ~ ' + ' ~ uniform ~ ' + ' ~ normal
-                    ~ ' * sqrt((' ~ weight ~ ' - 1) * ' ~ sqlgain.number(share * (1 - share)) ~ ')'
-                ) }}))
-            when {{ weight }} is null or {{ weight }} <= 0 then 0
-            {%- endif %}
-            when {{ uniform }} < {{ sqlgain.number(share) }} then {{ weight }}
-            else 0
-        end as sqlgain_held_out
-    from (
-        select
-            {{ names }},
-            {{ sqlgain.cast_to('row_number() over sorted', 'bigint') }} % {{ prime }} * 1103515245 % {{ prime }} as sqlgain_draw
-        from {{ dataset.relation }} as source
-        window sorted as (order by
-            {%- for column in columns %}
-            {{ dialect.sorted_text.format(sqlgain.cast_to(sqlgain.value_of(column), 'text'))
-                if sqlgain.family(column.type) == 'text' else sqlgain.value_of(column) }} nulls last{{ ',' if not loop.last else '' }}
-            {%- endfor %}
-        )
-    ) as numbered
+{# The list that sorts by `columns`, and then by any `last` expressions. #}
+{% macro sort_order(columns, last=[]) %}
+    {% set keys = [] %}
+    {% for column in columns %}
+        {% set value = sqlgain.value_of(column) %}
+        {% set is_text = sqlgain.family(column.type) == 'text' %}
+        {% do keys.append((sqlgain.dialect().sorted_text.format(sqlgain.cast_to(value, 'text')) if is_text else value) ~ ' nulls last') %}
+    {% endfor %}
+    {{ return((keys + last) | join(', ')) }}
 {% endmacro %}
 
-{# The relation of the rows that are `held` out, or of the others, each with its part of the weight. #}
-{% macro holdout_side(relation, columns, weight, held) -%}
+{# The training rows' `columns`, with a `pattern` number that rows share if they agree in all of
+   `batches`, and a `row` number of their own, for which the `others` break ties. Each batch of
+   columns is one sort, as engines limit the columns of a statement. #}
+{% macro patterned_rows(dataset, columns, batches, others, marks) %}
+    {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
+    {% set rows = namespace(query='select ' ~ names ~ ', 0 as ' ~ marks.pattern ~ ' from ' ~ dataset.relation ~ ' as source where ' ~ sqlgain.is_training_row(dataset)) %}
+    {% for batch in batches | reverse %}
+        {% set rows.query %}
+            select {{ names }}, dense_rank() over (order by {{ sqlgain.sort_order(batch, ['earlier.' ~ marks.pattern]) }}) as {{ marks.pattern }}
+            from ({{ rows.query }}) as earlier
+        {% endset %}
+    {% endfor %}
+    select *, row_number() over (order by {{ sqlgain.sort_order(others, [marks.pattern]) }}) as {{ marks.row }}
+    from ({{ rows.query }}) as patterned
+{% endmacro %}
+
+{% macro pattern_count(patterned, marks) -%}
+    select max({{ marks.pattern }}) from {{ patterned }} as patterned
+{%- endmacro %}
+
+{# A row's unit as a number. A row that names none is a unit of its own. #}
+{% macro unit_number(unit, marks) -%}
+    case when {{ sqlgain.value_of(unit) }} is null then {{ marks.row }} * 2
+        else dense_rank() over (order by {{ sqlgain.sort_order([unit]) }}) * 2 + 1
+    end
+{%- endmacro %}
+
+{# `patterned` with the `group` that each row belongs to, and the group's `draw`, a scrambled number
+   below the prime 2^31 - 1. #}
+{% macro drawn_rows(patterned, group, marks) %}
+    {% set prime = 2147483647 %}
+    {% set spread = '(' ~ marks.group ~ ' % ' ~ prime ~ ' * 1103515245 % ' ~ prime ~ ')' %}
+    select *, ({{ spread }} * {{ spread }} % {{ prime }} * 48271 + {{ spread }}) % {{ prime }} as {{ marks.draw }}
+    from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ patterned }} as patterned) as numbered
+{% endmacro %}
+
+{# `columns`, and the number of each row's cases that are `held` out. Whole groups are taken in the
+   order of their draws, until they have as near to `wanted` cases as they can. #}
+{% macro held_groups(dataset, drawn, columns, wanted, marks) %}
+    {% set cases = sqlgain.frequency_of(dataset) %}
+    {% set order = marks.draw ~ ', ' ~ marks.group %}
+    select
+        {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
+        case when sum({{ cases }}) over (order by {{ order }}) - sum({{ cases }}) over (order by {{ order }} range between current row and current row) / 2
+            <= {{ sqlgain.number(wanted) }} then {{ cases }} else 0
+        end as {{ marks.held }}
+    from {{ drawn }} as drawn
+{% endmacro %}
+
+{# The same where a row stands for several cases, which are divided as they would be by chance: the
+   logistic curve stands in for the binomial's. What that holds too many or too few is then spread
+   over the rows that have room, by rounding a running total. #}
+{% macro held_cases(dataset, drawn, columns, share, wanted, marks) %}
+    {% set dialect = sqlgain.dialect() %}
+    {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
+    {% set cases, floor = sqlgain.frequency_of(dataset), dialect.floor.format %}
+    {% set uniform = '(' ~ sqlgain.as_double(marks.draw) ~ ' + 0.5) / 2147483647' %}
+    {% set second_draw = sqlgain.as_double(marks.draw ~ ' % 10007') %}
+    {% set normal = '0.5513 * ln((' ~ second_draw ~ ' + 0.5) / (10006.5 - ' ~ second_draw ~ '))' %}
+    {% set spread = 'sqrt((' ~ cases ~ ' - 1) * ' ~ sqlgain.number(share * (1 - share)) ~ ')' %}
+    {% set first, lacking, room = marks.held ~ '_first', marks.held ~ '_lacking', marks.held ~ '_room' %}
+    {% set so_far = 'sum(' ~ room ~ ') over (order by ' ~ marks.draw ~ ', ' ~ marks.row ~ ' rows unbounded preceding)' %}
+    {% set per_room = lacking ~ ' / nullif(sum(' ~ room ~ ') over (), 0)' %}
+    select
+        {{ names }},
+        {{ first }} + coalesce({{ floor(so_far ~ ' * ' ~ per_room ~ ' + 0.5') }} - {{ floor('(' ~ so_far ~ ' - ' ~ room ~ ') * ' ~ per_room ~ ' + 0.5') }}, 0) as {{ marks.held }}
+    from (
+        select *, case when {{ lacking }} > 0 then {{ cases }} - {{ first }} else {{ first }} end as {{ room }}
+        from (
+            select *, {{ sqlgain.number(wanted | round) }} - sum({{ first }}) over () as {{ lacking }}
+            from (
+                select *, {{ dialect.greatest }}(0, {{ dialect.least }}({{ cases }}, {{ floor(
+                    cases ~ ' * ' ~ sqlgain.number(share) ~ ' + ' ~ uniform ~ ' + ' ~ normal ~ ' * ' ~ spread
+                ) }})) as {{ first }}
+                from {{ drawn }} as drawn
+            ) as by_chance
+        ) as compared
+    ) as roomy
+{% endmacro %}
+
+{# The relation of the cases that are `held` out, or of the others. #}
+{% macro holdout_side(dataset, marked, columns, marks, held) -%}
+    {%- set cases = marks.held if held else sqlgain.frequency_of(dataset) ~ ' - ' ~ marks.held -%}
     (
         select
             {%- for column in columns %}
-            {% if column == weight -%}
-                {{ 'sqlgain_held_out' if held else sqlgain.quoted(column.name) ~ ' - sqlgain_held_out' }} as {% endif -%}
-            {{ sqlgain.quoted(column.name) }}{{ ',' if not loop.last else '' }}
+            {{ cases ~ ' as ' if column == dataset.frequency else '' }}{{ sqlgain.quoted(column.name) }}{{ ',' if not loop.last else '' }}
             {%- endfor %}
-        from {{ relation }} as source
-        {% if held or not weight %}where sqlgain_held_out {{ '>' if held else '=' }} 0{% endif %}
+        from (select *, {{ cases }} as {{ marks.group }} from {{ marked }} as marked) as sides
+        where {{ marks.group }} > 0
     )
 {%- endmacro %}
 
-{# One row: how many rows there are, and how many have a part held out and a part left. #}
-{% macro holdout_sizes(relation, dataset) %}
+{# `columns`, with the cases of the rows that meet `condition` as `held`. #}
+{% macro held_where(dataset, columns, condition, marks) %}
     select
-        count(*),
-        count(case when sqlgain_held_out > 0 then 1 end),
-        count(case when sqlgain_held_out < {{ sqlgain.weight_of(dataset) }} then 1 end)
-    from {{ relation }} as source
+        {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
+        case when ({{ condition }}
+        ) then {{ sqlgain.frequency_of(dataset) }} else 0 end as {{ marks.held }}
+    from {{ dataset.relation }} as source
+{% endmacro %}
+
+{# One row: how many cases with a target are kept, and how many are held out. #}
+{% macro holdout_sizes(dataset, marked, marks) %}
+    select coalesce(sum({{ sqlgain.frequency_of(dataset) }} - {{ marks.held }}), 0), coalesce(sum({{ marks.held }}), 0)
+    from {{ marked }} as marked
+    where {{ sqlgain.is_training_row(dataset) }}
 {% endmacro %}

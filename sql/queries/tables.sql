@@ -9,9 +9,19 @@
     from {{ relation }} as source
 {%- endmacro %}
 
-{# A caller's query as a relation. The line break ends a comment on its last line. #}
-{% macro subquery(query) -%}
-    ({{ query }}
+{# The `columns` of `relation`, each cast to its type. #}
+{% macro typed_columns(relation, columns) -%}
+    select {% for name, type in columns.items() %}{{ sqlgain.cast_to(name, type) }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
+    from {{ relation }} as source
+{%- endmacro %}
+
+{# The relation of `columns` whose values are in `arrays`, each the text of a JSON array. For DuckDB. #}
+{% macro json_columns(columns, arrays) -%}
+    (
+        select
+        {%- for name, type in columns.items() %}
+            {{ sqlgain.dialect().unnest_json.format(arrays[loop.index0].replace("'", "''"), sqlgain.engine_type(type)) }} as {{ name }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
     )
 {%- endmacro %}
 

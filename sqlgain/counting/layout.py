@@ -22,6 +22,10 @@ class Field:
     def mask(self) -> int:
         return (1 << self.bits) - 1
 
+    @property
+    def index(self) -> int:
+        return self.coding.attribute.index
+
 
 @dataclass(frozen=True)
 class Bundle:
@@ -32,6 +36,10 @@ class Bundle:
     shift: int
     bits: int
     fields: tuple[Field, ...]
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.bits) - 1
 
 
 class Layout:
@@ -48,7 +56,7 @@ class Layout:
             self.fields.append(Field(coding, word, shift, bits))
             shift += bits
         self.words = word + 1
-        self.by_attribute = {field.coding.attribute.index: field for field in self.fields}
+        self.by_attribute = {field.index: field for field in self.fields}
 
     def bundles(self, most_values: float) -> list[Bundle]:
         """The fields in runs that have at most `most_values` combinations of codes."""

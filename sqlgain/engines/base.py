@@ -175,8 +175,8 @@ class Engine(ABC):
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         """Store a query's rows until `drop_working`. Gives their relation, or None if it cannot."""
 
-    def as_constants(self, query: str, doing: str | None) -> str | None:
-        """A small summary's rows written out as a query, where that saves computing it again."""
+    def as_arrow(self, query: str, doing: str | None) -> Any:
+        """A query's rows as an Arrow table, or None if the engine has no such way to give them."""
         return None
 
     @abstractmethod

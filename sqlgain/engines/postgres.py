@@ -19,7 +19,7 @@ from sqlgain.engines.base import (
     working_name,
 )
 from sqlgain.engines.driver import DriverEngine
-from sqlgain.engines.lasting import Scratch
+from sqlgain.engines.scratch import Scratch
 from sqlgain.errors import SqlgainError, listed, option
 
 _OLDEST_VERSION = 14

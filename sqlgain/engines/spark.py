@@ -22,7 +22,7 @@ from sqlgain.engines.base import (
     with_secrets_hidden,
     working_name,
 )
-from sqlgain.engines.lasting import Publisher, Scratch
+from sqlgain.engines.scratch import Publisher, Scratch
 from sqlgain.engines.spark_settings import configured
 from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
@@ -139,6 +139,10 @@ class SparkEngine(Engine):
             while batch := waited(lambda: list(islice(rows, BATCH_ROWS))):
                 yield batch
 
+    def as_arrow(self, query: str, doing: str | None) -> Any:
+        with self._statement(query, doing), self._cancellable() as waited:
+            return waited(lambda: self._frame(query).toArrow())
+
     def _explain(self, error: Exception) -> str:
         text = str(error)
         if isinstance(error, ConnectionError) or re.search(
@@ -207,7 +211,9 @@ class SparkEngine(Engine):
         if not self._can_checkpoint:
             return None
         with self._statement(query, doing), self._cancellable() as waited:
-            rows = self._checkpoints[name] = waited(lambda: self._frame(query).localCheckpoint())
+            rows = self._checkpoints[name] = waited(
+                lambda: self._frame(query).localCheckpoint(eager=False)
+            )
             rows.createTempView(name)
         return name
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlgain.engines.base import BATCH_ROWS, Row, Table, Write, first_line, lost_connection
 from sqlgain.engines.driver import DriverEngine
-from sqlgain.engines.lasting import Publisher, Scratch
+from sqlgain.engines.scratch import Publisher, Scratch
 from sqlgain.errors import SqlgainError, option
 
 #: Trino takes statements of a million characters, and one may read several summaries.
@@ -91,19 +91,6 @@ class TrinoEngine(DriverEngine):
 
     def create_working(self, name: str, query: str, doing: str | None) -> str | None:
         return self._scratch.create(name, query, doing)
-
-    def as_constants(self, query: str, doing: str | None) -> str | None:
-        sql = self.sql.select_all(self.sql.subquery(query), _MOST_CONSTANT_ROWS + 1)
-        with self._statement(sql, doing), self._cursor() as cursor:
-            # JSON has no infinity, but its text is cast to one.
-            rows = [[_INFINITIES.get(v, v) for v in row] for row in cursor.execute(sql).fetchall()]
-            columns = {
-                name: self.sql.portable_type(type_) for name, type_, *_ in cursor.description
-            }
-        if len(rows) > _MOST_CONSTANT_ROWS:
-            return None
-        constants = str(self.sql.constants(columns, rows))
-        return constants if len(constants) <= _LONGEST_CONSTANTS else None
 
     def drop_working(self, name: str) -> None:
         self._scratch.drop(name)

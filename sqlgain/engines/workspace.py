@@ -1,13 +1,16 @@
-"""The owner of one run's working tables."""
+"""The owner of one run's working tables, in the engine and in the DuckDB that scores its counts."""
 
 from __future__ import annotations
 
+import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cached_property
 
 from sqlgain.engines.base import Engine, Row, working_name
 from sqlgain.engines.connect import connect
+from sqlgain.engines.duck import DuckEngine
 from sqlgain.errors import SqlgainError
 from sqlgain.options import Options
 
@@ -15,16 +18,15 @@ NOTICE_LOG = logging.getLogger("sqlgain.notice")
 
 
 class Workspace:
-    """Named intermediate results. Each is a working table, or else a step in front of the
-    statements that read it, so that the same code runs where nothing can be written."""
+    """Stages pass each other relations: the name of a table, or a query in brackets. So the same
+    code runs where nothing can be written."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.sql = engine.sql
         self.notices: list[str] = []
-        self._steps: dict[str, str] = {}
-        self._aliases: set[str] = set()
         self._tables: dict[str, str] = {}
+        self._cleanup = ExitStack()
 
     def notice(self, message: str) -> None:
         """Tell the user something that they did not ask for but must know, once."""
@@ -33,63 +35,64 @@ class Workspace:
             NOTICE_LOG.warning(message)
 
     def run(self, query: str, doing: str | None = None) -> list[Row]:
-        return self.engine.run(self.complete(query), doing)
+        return self.engine.run(query, doing)
 
-    def complete(self, query: str) -> str:
-        """`query` behind the steps that it reads, directly or through other steps."""
-        needed: list[tuple[str, str]] = []
-        for name, sql in reversed(self._steps.items()):
-            if name in query or any(name in later for _, later in needed):
-                needed.append((name, sql))
-        return str(self.sql.with_steps(needed[::-1], query, self._aliases))
-
-    def keep(self, query: str, doing: str | None = None, *, summary: bool = False) -> str:
-        """A relation with the rows of `query`, computed only once if the engine can store them.
-        Only a `summary`, such as counts, may pass through Python to that end."""
-        name = working_name()
-        relation = self._store(name, query, doing)
+    def keep(self, query: str, doing: str | None = None, name: str | None = None) -> str:
+        """A relation with the rows of `query`, computed only once if the engine can store them."""
+        name = name or working_name()
+        # Owned before it is made, so that an interruption in between cannot leave it behind.
+        self._tables[name] = ""
+        relation = self.engine.create_working(name, query, doing)
         if relation is None:
-            self._steps[name] = self._settled(query, doing) if summary else query
-        return relation or name
-
-    def define(self, steps: Sequence[Sequence[str]], *, keep: bool, doing: str | None) -> None:
-        """Make (name, query) steps readable by name. `keep` those that several statements read."""
-        for name, query in steps:
-            relation = self._store(working_name(), query, doing) if keep else None
-            if keep and not relation:
-                query = self._settled(query, doing)
-            self._steps.pop(name, None)
-            self._aliases.discard(name)
-            self._steps[name] = self.sql.select_all(relation) if relation else query
-            if relation:
-                self._aliases.add(name)
+            del self._tables[name]
+            return str(self.sql.subquery(query))
+        self._tables[name] = relation
+        return relation
 
     def is_stored(self, relation: str) -> bool:
         return relation in self._tables.values()
 
     def release(self, relation: str) -> None:
-        """Drop a working table that is no longer needed. A step may still be read by later ones."""
+        """Drop a working table that is no longer needed."""
         for name in [name for name, kept in self._tables.items() if kept == relation]:
             self.engine.drop_working(name)
             del self._tables[name]
 
+    @cached_property
+    def scorer(self) -> Workspace:
+        """Where counts are scored: this workspace if it is DuckDB's, or else an embedded DuckDB."""
+        if isinstance(self.engine, DuckEngine):
+            return self
+        return self._cleanup.enter_context(open_workspace(None, None, Options()))
+
+    def fetch(self, query: str, columns: Mapping[str, str], doing: str | None = None) -> str:
+        """The engine's counts as a relation in the scorer. Rows must never come this way."""
+        scorer = self.scorer
+        if scorer is self:
+            return str(self.sql.subquery(query))
+        assert isinstance(scorer.engine, DuckEngine)
+        typed = self.sql.typed_columns(self.sql.subquery(query), columns)
+        if (table := self.engine.as_arrow(typed, doing)) is not None:
+            return scorer.engine.register(table)
+        by_column = list(zip(*self.run(typed, doing), strict=True)) or [()] * len(columns)
+        return str(scorer.sql.json_columns(columns, list(map(json.dumps, by_column))))
+
+    def send(self, relation: str, columns: Mapping[str, str]) -> str:
+        """A small relation of the scorer's as one that the engine can read."""
+        scorer = self.scorer
+        if scorer is self:
+            return relation
+        rows = scorer.run(scorer.sql.typed_columns(relation, columns))
+        return str(self.sql.subquery(self.sql.constants(columns, rows)))
+
+    def keep_steps(self, steps: Sequence[Sequence[str]], doing: str) -> list[str]:
+        """Store (name, query) steps, which read each other by name. For the scorer alone."""
+        return [self.keep(query, doing, name) for name, query in steps]
+
     def close(self) -> None:
-        with ExitStack() as stack:
+        with self._cleanup:
             for name in self._tables:
-                stack.callback(self.engine.drop_working, name)
-
-    def _settled(self, query: str, doing: str | None) -> str:
-        return self.engine.as_constants(self.complete(query), doing) or query
-
-    def _store(self, name: str, query: str, doing: str | None) -> str | None:
-        # Owned before it is made, so that an interruption in between cannot leave it behind.
-        self._tables[name] = ""
-        relation = self.engine.create_working(name, self.complete(query), doing)
-        if relation is None:
-            del self._tables[name]
-        else:
-            self._tables[name] = relation
-        return relation
+                self._cleanup.callback(self.engine.drop_working, name)
 
 
 @contextmanager

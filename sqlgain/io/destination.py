@@ -26,8 +26,7 @@ class Destination:
 
     def write(self, names: Iterable[str], query: str) -> None:
         """Store the rows of `query`, whose columns have these `names`."""
-        statement = self.workspace.complete(query)
-        self.workspace.engine.publish(self.parts, statement, self.way_to_write(names, statement))
+        self.workspace.engine.publish(self.parts, query, self.way_to_write(names, query))
 
     def way_to_write(self, names: Iterable[str], query: str) -> Write:
         """How a result with the columns of `query` is stored with no loss. It is not run."""

@@ -19,7 +19,7 @@ from sqlgain.io.contents import Contents
 from sqlgain.io.files import is_data_file, is_file_name, read_files, refuse_file_options
 from sqlgain.io.frames import frame_kind, read_frame
 from sqlgain.io.mixed import mixed_problems
-from sqlgain.io.names import find_table, matching, no_such_table
+from sqlgain.io.names import find_table, matching, no_such_table, readable_relation
 from sqlgain.io.notations import merged_labels, unit_problems
 from sqlgain.io.readings import AS_WRITTEN
 from sqlgain.io.request import Request
@@ -176,7 +176,8 @@ def _locate(
         table = None if is_path or is_data_file(name) else find_table(engine, name)
         if table is not None:
             refuse_file_options(options, "a table")
-            return f'Table "{name}"', Contents(engine.qualified(table.parts), table.is_view), table
+            relation = readable_relation(workspace, table)
+            return f'Table "{name}"', Contents(relation, table.is_view), table
         if not (is_path or is_file_name(name)):
             raise no_such_table(engine, name)
         _duckdb(workspace, "A file")

@@ -2,31 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-from operator import itemgetter
+from enum import Enum, auto
+from typing import NamedTuple
 
-from sqlgain import limits
-from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Attribute, canonical
-from sqlgain.prepare.dataset import Dataset
-from sqlgain.prepare.scales import define_scales
+from sqlgain.io.columns import Attribute, canonical, family
+from sqlgain.prepare.prepared import Prepared
 
-_DOING = "Profiling columns"
+#: The codes of an identifier.
+PRESENT, ABSENT = 1, 2
+#: With fewer values than this, thresholds can pick out any of them.
+_FEWEST_SCATTERED_VALUES = 8
+
+
+class Method(Enum):
+    """What a code stands for."""
+
+    #: One of the `labels`.
+    VALUE = auto()
+    #: A number's place among all its values.
+    RANK = auto()
+    #: One of the histogram's bins, whose top values are the `labels`.
+    BIN = auto()
+    #: An interval. The `labels` are the top values of all but the last.
+    INTERVAL = auto()
+    #: Whether there is a value: all that an identifier can tell.
+    PRESENCE = auto()
 
 
 @dataclass(frozen=True)
 class Coding:
-    """`method` names a branch of the `code_of` macro. `labels` are a nominal attribute's values
-    in code-point order, or the top value of each bin."""
+    """`ranges` has the lowest and highest magnitude in each bin."""
 
     attribute: Attribute
-    method: str
+    method: Method
     size: int
     has_missing: bool
-    is_identifier: bool
-    labels: tuple[str, ...]
+    labels: tuple[str, ...] = ()
+    ranges: tuple[tuple[float, float], ...] = ()
     is_binned: bool = False
 
     @property
@@ -38,76 +53,106 @@ class Coding:
         return self.size + self.has_missing > 1
 
 
+class Facts(NamedTuple):
+    """One row of the `coding_facts` macro."""
+
+    distinct_values: int
+    has_missing: int
+    is_identifier: int
+    is_numeric: int
+    is_pooled: int
+    size: int
+    binned: int
+
+
+def read_facts(prepared: Prepared) -> dict[Attribute, Facts]:
+    """The facts of the attributes that can be counted, in the source's order."""
+    scorer = prepared.workspace.scorer
+    rows = scorer.run(scorer.sql.coding_facts(prepared.facts, prepared.counts))
+    facts = {index: Facts(*row) for index, *row in rows}
+    return {a: facts[a.index] for a in prepared.attributes if a.type != "other"}
+
+
 def read_codings(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int, named: bool
+    prepared: Prepared, facts: dict[Attribute, Facts], unordered: Collection[int] = ()
 ) -> list[Coding]:
-    """Profile the attributes. Identifiers' values are listed only if the user `named` them.
-    The numeric attributes' scales stay in the workspace, as `sqlgain_numeric`."""
-    nominal = [attribute for attribute in attributes if attribute.kind == "nominal"]
-    numeric = [attribute for attribute in attributes if attribute.kind == "numeric"]
-    codings = _nominal_codings(workspace, dataset, nominal, named) if nominal else []
-    codings += _numeric_codings(workspace, dataset, numeric, bins) if numeric else []
-    return sorted(codings, key=lambda coding: coding.attribute.index)
-
-
-def _nominal_codings(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], named: bool
-) -> list[Coding]:
-    sql = workspace.sql
-    counts = [("sqlgain_values", sql.nominal_counts(dataset, attributes, []))]
-    workspace.define(counts, keep=not sql.dialect()["materialized"], doing=_DOING)
-    rows = workspace.run(sql.value_lists(dataset, "sqlgain_values", limits.BRANCHES, named), _DOING)
-    by_index = {attribute.index: attribute for attribute in attributes}
-    codings = []
-    for (index, size, has_missing, is_identifier), values in groupby(
-        sorted(rows, key=itemgetter(0)), itemgetter(0, 1, 2, 3)
+    """The codings whose codes are those of the counts table. The numbers whose indexes are
+    `unordered` become nominal. A pooled attribute has a coding only if some rows lack it."""
+    scorer = prepared.workspace.scorer
+    methods = {a: _method(prepared, fact, a.index in unordered) for a, fact in facts.items()}
+    listed = [a.index for a, method in methods.items() if method in (Method.VALUE, Method.BIN)]
+    codes = defaultdict(list)
+    for index, *code in (
+        scorer.run(scorer.sql.code_ranges(prepared.counts, listed)) if listed else ()
     ):
-        attribute = by_index[index]
-        labels = sorted(canonical(row[4], attribute.type) for row in values if row[4] is not None)
-        method = "list" if size <= sql.longest_list() else "dictionary"
-        codings.append(
-            Coding(attribute, method, size, bool(has_missing), bool(is_identifier), tuple(labels))
-        )
-    return codings
-
-
-def _numeric_codings(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
-) -> list[Coding]:
-    sql = workspace.sql
-    define_scales(workspace, dataset, attributes, [], bins, keep=True)
-    by_index = {attribute.index: attribute for attribute in attributes}
-    edges: dict[int, list[str]] = {index: [] for index in by_index}
-    depths = dict.fromkeys(by_index, 1)
-    if bins:
-        for index, _, label, high, depth in sorted(workspace.run(sql.bin_edges())):
-            edges[index].append(top_value(by_index[index], label, high))
-            depths[index] = max(depths[index], depth)
+        codes[index].append(code)
     codings = []
-    summary = workspace.run(sql.numeric_summary())
-    for index, size, has_missing, is_identifier, is_flag, lowest, binned in summary:
-        attribute, labels = by_index[index], tuple(edges[index])
-        if is_flag:
-            attribute, method = replace(attribute, kind="nominal"), "list"
-            labels = ("0", "1")[int(lowest) :][:size]
-        elif not bins:
-            method = "rank"
-        elif sql.dialect()["bins_by_join"]:
-            method = ("grid", "divided grid", "search")[depths[index] - 1]
-        else:
-            method = "search"
+    for attribute, fact in facts.items():
+        method, rows = methods[attribute], sorted(codes[attribute.index])
+        if method is Method.PRESENCE:
+            if fact.has_missing:
+                codings.append(Coding(replace(attribute, kind="presence"), method, 2, False))
+            continue
         codings.append(
             Coding(
-                attribute,
+                replace(attribute, kind="nominal") if method is Method.VALUE else attribute,
                 method,
-                size,
-                bool(has_missing),
-                bool(is_identifier),
-                labels,
-                bool(binned),
+                fact.size,
+                bool(fact.has_missing),
+                tuple(top_value(attribute, label, high) for _, label, _, high in rows),
+                tuple((low, high) for *_, low, high in rows if method is Method.BIN),
+                bool(fact.binned),
             )
         )
     return codings
+
+
+def _method(prepared: Prepared, facts: Facts, is_unordered: bool) -> Method:
+    if facts.is_pooled:
+        return Method.PRESENCE
+    if is_unordered or not facts.is_numeric:
+        return Method.VALUE
+    return Method.BIN if prepared.bins else Method.RANK
+
+
+def scattered_numbers(prepared: Prepared, facts: dict[Attribute, Facts]) -> set[int]:
+    """The indexes of the whole numbers that are codes in no order, such as those of stores."""
+    scorer = prepared.workspace.scorer
+    candidates = [
+        attribute.index
+        for attribute, fact in facts.items()
+        if family(attribute.type) == "integer"
+        and not (attribute.declared or fact.binned or fact.is_pooled)
+        and _FEWEST_SCATTERED_VALUES <= fact.size <= scorer.sql.most_values_read_singly()
+    ]
+    if not candidates or prepared.options.cuts != "auto":
+        return set()
+    chosen = prepared.readings_of(candidates).chosen
+    found = {index for (index,) in scorer.run(scorer.sql.scattered_attributes(chosen))}
+    return found.intersection(candidates)
+
+
+def interval_codings(
+    prepared: Prepared, codings: Sequence[Coding], parts: int, *, always: bool
+) -> list[Coding]:
+    """`codings`, with the numbers cut as the `interval_edges` macro says."""
+    scorer, sql = prepared.workspace.scorer, prepared.workspace.scorer.sql
+    if not any(coding.is_numeric for coding in codings):
+        return list(codings)
+    edges = defaultdict(list)
+    for index, *edge in scorer.run(
+        sql.interval_edges(prepared.counts, prepared.readings.numbers, prepared.cuts, parts, always)
+    ):
+        edges[index].append(edge)
+
+    def in_intervals(coding: Coding) -> Coding:
+        attribute = coding.attribute
+        tops = tuple(top_value(attribute, *edge[1:]) for edge in sorted(edges[attribute.index]))
+        return Coding(
+            attribute, Method.INTERVAL, min(coding.size, len(tops) + 1), coding.has_missing, tops
+        )
+
+    return [in_intervals(coding) if coding.is_numeric else coding for coding in codings]
 
 
 def top_value(attribute: Attribute, label: str | None, high: float) -> str:

@@ -6,11 +6,9 @@ import math
 from dataclasses import dataclass
 from itertools import islice
 
-from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import listed, option
-from sqlgain.options import Options
-from sqlgain.ranking.joint import JointScorer, descending
-from sqlgain.ranking.study import Study
+from sqlgain.prepare.prepared import Prepared
+from sqlgain.ranking.conditional import ConditionalScorer, descending
 from sqlgain.results import Records, column_types
 
 
@@ -28,8 +26,9 @@ class Pair:
     explained: float
 
 
-def find_pairs(workspace: Workspace, study: Study, options: Options) -> Records[Pair]:
-    scorer = JointScorer(workspace, study, options, finely=True)
+def find_pairs(prepared: Prepared) -> Records[Pair]:
+    workspace, options = prepared.workspace, prepared.options
+    scorer = ConditionalScorer(prepared, for_pairs=True)
     for reason in dict.fromkeys(scorer.left_out.values()):
         names = (name for name, why in scorer.left_out.items() if why == reason)
         workspace.notice(f"Left out ({reason}): {listed(names)}.")
@@ -46,7 +45,7 @@ def find_pairs(workspace: Workspace, study: Study, options: Options) -> Records[
     found = [
         (first, second, synergy)
         for (first, second), gain in zip(tried, gains, strict=True)
-        if (synergy := gain.adjusted - alone[second].adjusted) > gain.luck
+        if (synergy := gain.adjusted - alone[second].adjusted) > gain.threshold
     ]
     found.sort(key=lambda pair: descending(pair[2]))
     if not found:

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Attribute, canonical, canonical_cuts
-from sqlgain.options import Options
-from sqlgain.prepare.dataset import Dataset
-from sqlgain.prepare.scales import define_scales
-from sqlgain.ranking.cuts import define_cuts
+from sqlgain.io.columns import Column, canonical, canonical_cuts
+from sqlgain.prepare.prepared import Prepared
+from sqlgain.results import BigInt, column_types
+from sqlgain.templates import macros
 
 _DOING = "Scoring columns"
 
@@ -30,7 +27,7 @@ class Score:
     gain_ratio: float
     symmetric_uncertainty: float
     gini_gain: float
-    distinct_values: int
+    distinct_values: BigInt
     missing_share: float
     cuts: str | None
     note: str | None
@@ -39,33 +36,28 @@ class Score:
 
 def ranking_columns(*, segmented: bool) -> dict[str, str]:
     """The ranking table's columns and their types."""
-    types = {"int": "bigint", "float": "double"}
-    columns = {name: types.get(hint, "text") for name, hint in Score.__annotations__.items()}
+    columns = column_types(Score)
     segment = {"segment": columns.pop("segment")}
-    return {**(segment if segmented else {}), **columns, "rank": "integer"}
+    return {**(segment if segmented else {}), **columns}
 
 
-def score_attributes(
-    workspace: Workspace,
-    dataset: Dataset,
-    attributes: Sequence[Attribute],
-    bins: int,
-    options: Options,
-) -> list[Score]:
-    sql = workspace.sql
-    # With recursion and stored CTEs the ranking of a small table is one statement.
-    keep = not sql.dialect()["recursion"]
-    if numeric := [attribute for attribute in attributes if attribute.kind == "numeric"]:
-        keys = sql.ranking_keys(dataset)
-        define_scales(workspace, dataset, numeric, [*keys[1:], "class"], bins, keep=keep)
-        define_cuts(workspace, dataset, keys)
-    branches = [("sqlgain_branches", sql.branch_counts(dataset, attributes))]
-    workspace.define(branches, keep=keep, doing=_DOING)
-    rows = workspace.run(sql.ranking(dataset, attributes, options.base, options.order), _DOING)
+def score_attributes(prepared: Prepared) -> list[Score]:
+    scorer, dataset, readings = prepared.workspace.scorer, prepared.dataset, prepared.readings
+    query = scorer.sql.ranking(
+        dataset,
+        prepared.attributes,
+        prepared.counts,
+        prepared.facts,
+        readings.intervals,
+        readings.scores,
+        readings.chosen,
+        prepared.options.base,
+        prepared.options.order,
+    )
     columns = ranking_columns(segmented=dataset.segment is not None)
-    types = {attribute.name: attribute.type for attribute in attributes}
+    types = {attribute.name: attribute.type for attribute in prepared.attributes}
     scores = []
-    for row in rows:
+    for row in scorer.run(query, _DOING):
         fields = dict(zip(columns, row, strict=True))
         # The last digits depend on the order of parallel sums.
         fields.update({n: round(float(fields[n]), 12) for n in columns if columns[n] == "double"})
@@ -74,4 +66,11 @@ def score_attributes(
         if fields["cuts"] is not None:
             fields["cuts"] = canonical_cuts(fields["cuts"], types[fields["attribute"]])
         scores.append(Score(**fields))
-    return sorted(scores, key=lambda score: (score.segment is None, score.segment, score.rank))
+    return sorted(scores, key=lambda score: (*_segment_order(score, dataset.segment), score.rank))
+
+
+def _segment_order(score: Score, segment: Column | None) -> tuple[bool, float, str]:
+    """Numbers by their size, other values by their text, and the missing value last."""
+    if segment is None or score.segment is None:
+        return True, 0, ""
+    return False, float(score.segment) if macros().is_number(segment.type) else 0, score.segment

@@ -6,13 +6,11 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlgain.engines.workspace import Workspace
-from sqlgain.options import Options
-from sqlgain.ranking.joint import Gain, JointScorer, descending
-from sqlgain.ranking.study import Study
+from sqlgain.prepare.prepared import Prepared
+from sqlgain.ranking.conditional import ConditionalScorer, Gain, descending
 from sqlgain.results import Records, column_types
 
-#: A near copy keeps a sliver of its gain, which in a large table is more than luck.
+#: A near copy keeps a sliver of its gain, which in a large table is more than chance.
 _SLIVER = 0.02
 
 
@@ -51,8 +49,9 @@ class Selection(Records[Pick]):
         return super()._repr_html_() + skipped
 
 
-def select_attributes(workspace: Workspace, study: Study, options: Options) -> Selection:
-    scorer = JointScorer(workspace, study, options, finely=False)
+def select_attributes(prepared: Prepared) -> Selection:
+    workspace, options = prepared.workspace, prepared.options
+    scorer = ConditionalScorer(prepared, for_pairs=False)
     alone = scorer.gains(scorer.names)
     # What each waiting attribute adds to the pick that leaves it least.
     waiting = {name: gain.adjusted for name, gain in alone.items()}
@@ -68,6 +67,7 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
             if not _holds_up(alone[name], gain):
                 skips.append(_dropped(name, waiting.pop(name), alone[name], gain, pick))
         eligible = list(waiting)
+    scorer.close()
     note = "beyond k" if picked else "no more than chance"
     skips += [Skip(name, waiting[name], alone[name].adjusted, None, note) for name in waiting]
     skips.sort(key=lambda skip: descending(skip.adjusted_gain))
@@ -84,7 +84,7 @@ def select_attributes(workspace: Workspace, study: Study, options: Options) -> S
 
 
 def _holds_up(alone: Gain, beside: Gain) -> bool:
-    """Luck is larger beside a pick of many values, so keeping most of a real gain is enough."""
+    """Chance reaches further beside a pick of many values, so most of a real gain is enough."""
     if beside.is_real:
         return beside.adjusted >= _SLIVER * alone.adjusted
     return alone.is_real and beside.adjusted >= alone.adjusted / 2
@@ -92,6 +92,6 @@ def _holds_up(alone: Gain, beside: Gain) -> bool:
 
 def _dropped(name: str, added: float, alone: Gain, beside: Gain, pick: str) -> Skip:
     """A weak attribute can sink into the noise beside a pick without repeating it."""
-    if alone.is_real and alone.adjusted - beside.adjusted > max(beside.adjusted, beside.luck):
+    if alone.is_real and alone.adjusted - beside.adjusted > max(beside.adjusted, beside.threshold):
         return Skip(name, added, alone.adjusted, pick, "redundant")
     return Skip(name, added, alone.adjusted, None, "no more than chance")

@@ -5,15 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sqlgain.engines.workspace import Workspace
-from sqlgain.errors import SqlgainError, listed
-from sqlgain.io.sources import Source
-from sqlgain.options import Options
-from sqlgain.prepare.codings import read_codings
-from sqlgain.prepare.dataset import Classes
+from sqlgain.prepare.classes import Classes
+from sqlgain.prepare.prepared import Prepared
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
-from sqlgain.ranking.study import Study, open_study
 from sqlgain.reporting.rates import Rate, read_rates
 from sqlgain.trees.evaluation import Evaluation
 from sqlgain.trees.training import train
@@ -24,8 +19,6 @@ _LEAST_CHARTED = 0.001
 _HOLDOUT = 0.2
 #: A fifth of fewer rows would give a score that is mostly luck.
 _FEWEST_ROWS_TO_HOLD_OUT = 50
-#: With fewer values than this, a weighted table of one row per value is a summary.
-_FEWEST_NAMES = 20
 
 
 @dataclass(frozen=True)
@@ -44,35 +37,32 @@ class Findings:
     notices: Sequence[str]
 
 
-def gather(workspace: Workspace, source: Source, target: str, options: Options) -> Findings:
-    is_stored = source.table is not None and not source.computed and options.where is None
-    study = open_study(workspace, replace(source, computed=not is_stored), target, options)
-    if hidden := _weighted_identifiers(workspace, study):
-        attributes = [attribute for attribute in study.attributes if attribute.name not in hidden]
-        study, options = (
-            replace(study, attributes=attributes),
-            replace(options, exclude=(*options.exclude, *hidden)),
-        )
-    selection = select_attributes(workspace, study, options)
+def gather(prepared: Prepared) -> Findings:
+    options = prepared.options
+    selection = select_attributes(prepared)
     repeats = {s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with}
-    ranking = score_attributes(workspace, study.dataset, study.attributes, study.bins, options)
+    ranking = score_attributes(prepared)
     telling = [s for s in ranking if s.explained >= _LEAST_CHARTED and s.attribute not in repeats]
-    rates = read_rates(workspace, study, telling[:_CHARTS])
-    # Even a column named in `columns` stays out of the tree if its values name rows.
-    unused = {score.attribute for score in ranking if score.note == "identifier"}
-    unused |= {attribute.name for attribute in study.attributes if attribute.type == "other"}
-    rows = replace(source, relation=workspace.sql.rows_with_target(study.dataset), computed=False)
-    settings = replace(options, where=None, holdout=None, exclude=(*options.exclude, *unused))
+    rates = read_rates(prepared, telling[:_CHARTS])
+    is_usable = any(
+        score.note not in ("identifier", "skipped: nested or binary type") or score.missing_share
+        for score in ranking
+    )
     # The tree is grown on all rows, so that its SQL finds the rows that it counts.
-    tree = Tree(train(workspace, rows, target, settings)) if len(unused) < len(ranking) else None
+    tree = Tree(train(prepared, replace(options, holdout=None))) if is_usable else None
     # Any later notice is about a second tree, which is grown only to be scored.
-    notices, holdout = tuple(workspace.notices), None
-    if tree and (options.holdout or study.classes.rows >= _FEWEST_ROWS_TO_HOLD_OUT):
-        settings = replace(settings, holdout=options.holdout or _HOLDOUT)
-        holdout = Tree(train(workspace, rows, target, settings)).holdout
+    notices, holdout = tuple(prepared.workspace.notices), tree.holdout if tree else None
+    if (
+        tree
+        and not holdout
+        and (options.holdout or prepared.classes.rows >= _FEWEST_ROWS_TO_HOLD_OUT)
+    ):
+        holdout = Tree(
+            train(prepared, replace(options, holdout=options.holdout or _HOLDOUT))
+        ).holdout
     return Findings(
-        target=study.dataset.target.name,
-        classes=study.classes,
+        target=prepared.dataset.target.name,
+        classes=prepared.classes,
         ranking=ranking,
         rates=rates,
         repeats=repeats,
@@ -81,18 +71,3 @@ def gather(workspace: Workspace, source: Source, target: str, options: Options) 
         holdout=holdout,
         notices=notices,
     )
-
-
-def _weighted_identifiers(workspace: Workspace, study: Study) -> list[str]:
-    """Whole weights repeat a row's values, which hides an identifier from the ranking. A report
-    is made to be sent, so it looks for them without the weights."""
-    nominal = [attribute for attribute in study.attributes if attribute.kind == "nominal"]
-    if study.dataset.weight is None or not nominal:
-        return []
-    codings = read_codings(workspace, replace(study.dataset, weight=None), nominal, 0, named=False)
-    names = [c.attribute.name for c in codings if c.is_identifier and c.size >= _FEWEST_NAMES]
-    if len(names) == len(study.attributes):
-        raise SqlgainError(f"There is nothing to report on: {listed(names)} only names the rows.")
-    if names:
-        workspace.notice(f"Left out identifiers: {listed(names)}.")
-    return names

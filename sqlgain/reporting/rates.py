@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlgain.engines.workspace import Workspace
 from sqlgain.io.columns import Attribute, canonical
 from sqlgain.markup.phrases import label_text, range_text
+from sqlgain.prepare.codings import read_facts
+from sqlgain.prepare.prepared import Prepared
 from sqlgain.ranking.scores import Score
-from sqlgain.ranking.study import Study
 
 _MOST_ROWS = 10
 _DOING = "Counting values"
@@ -30,31 +30,38 @@ class Rate:
 _Counts = dict[int, dict[int, dict[str, float]]]
 
 
-def read_rates(
-    workspace: Workspace, study: Study, scores: Sequence[Score]
-) -> dict[str, list[Rate]]:
-    """The rates for each of `scores`, which must come from the workspace's latest ranking."""
-    sql, by_name = workspace.sql, {attribute.name: attribute for attribute in study.attributes}
-    nominal = [by_name[score.attribute] for score in scores if score.cuts is None]
-    numeric = [by_name[score.attribute] for score in scores if score.cuts is not None]
-    class_type = sql.class_type(study.dataset)
-    labels = dict(zip(study.classes.values, study.classes.labels, strict=True))
+def read_rates(prepared: Prepared, scores: Sequence[Score]) -> dict[str, list[Rate]]:
+    """The rates for each of `scores`. An identifier has only those of being present or not."""
+    scorer, sql = prepared.workspace.scorer, prepared.workspace.scorer.sql
+    by_name = {attribute.name: attribute for attribute in prepared.attributes}
+    pooled = {
+        attribute.name for attribute, facts in read_facts(prepared).items() if facts.is_pooled
+    }
+    by_value = {s.attribute for s in scores if s.cuts is None or s.attribute in pooled}
+    nominal = [by_name[score.attribute].index for score in scores if score.attribute in by_value]
+    numeric = [
+        by_name[score.attribute].index for score in scores if score.attribute not in by_value
+    ]
+    labels, factor = prepared.classes.labels, prepared.dataset.weight_factor
     counts: _Counts = defaultdict(lambda: defaultdict(dict))
     values = {}
     if nominal:
-        query = sql.value_rates(study.dataset, nominal, _MOST_ROWS)
-        for index, place, value, class_, weight, merged in workspace.run(query, _DOING):
-            counts[index][place][labels[canonical(class_, class_type)]] = weight
+        query = sql.value_rates(prepared.counts, nominal, _MOST_ROWS)
+        for index, place, value, class_, weight, merged in scorer.run(query, _DOING):
+            counts[index][place][labels[class_]] = weight / factor
             values[index, place] = value, merged
     if numeric:
-        for index, top, class_, weight in workspace.run(sql.interval_rates(numeric), _DOING):
-            counts[index][top or 0][labels[canonical(class_, class_type)]] = weight
+        query = sql.interval_rates(prepared.counts, prepared.cuts, numeric)
+        for index, top, class_, weight in scorer.run(query, _DOING):
+            counts[index][top][labels[class_]] = weight / factor
     rates = {}
     for score in scores:
         attribute = by_name[score.attribute]
         places = dict(sorted(counts[attribute.index].items()))
         missing = [Rate("missing", places.pop(0), aside=True)] if 0 in places else []
-        if score.cuts is None:
+        if score.attribute in pooled:
+            known = [Rate("present", weights, aside=True) for weights in places.values()]
+        elif score.cuts is None:
             known = [_value(attribute, *values[attribute.index, p], places[p]) for p in places]
         else:
             cuts = json.loads(score.cuts, parse_float=str, parse_int=str)

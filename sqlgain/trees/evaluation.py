@@ -11,7 +11,8 @@ from sqlgain.errors import SqlgainError, option
 from sqlgain.io.columns import Column, canonical
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.prepare.dataset import choose_dataset, count_classes
+from sqlgain.prepare.classes import count_classes
+from sqlgain.prepare.dataset import choose_dataset
 from sqlgain.trees.nodes import Model, Node
 from sqlgain.trees.scoring import check_width, matching_column, outline_for
 
@@ -64,7 +65,8 @@ def evaluate(
     if is_binned:
         dataset = replace(dataset, target_edges=literals)
         literals = [str(number) for number in range(len(model.classes))]
-    if len(count_classes(workspace, source, dataset, limits.CLASSES)) > limits.CLASSES:
+    dataset, totals = count_classes(workspace, source, dataset, limits.CLASSES)
+    if len(totals) > limits.CLASSES:
         raise SqlgainError(
             f'Target "{target.name}" has more classes than the limit of {limits.CLASSES:,}. '
             f"Check the source, or keep some with {option('where')}."
@@ -77,7 +79,7 @@ def evaluate(
     cells = {}
     for number, actual, predicted, weight, _ in rows:
         label = canonical(actual, target.type) if number is None else model.classes[number]
-        cells[label, canonical(predicted, tree["type"])] = weight
+        cells[label, canonical(predicted, tree["type"])] = weight / dataset.weight_factor
     labels = [*model.classes, *sorted({actual for actual, _ in cells} - set(model.classes))]
     confusion = {a: {p: cells.get((a, p), 0.0) for p in labels} for a in labels}
     total = sum(cells.values())
@@ -85,6 +87,8 @@ def evaluate(
         row_count=total,
         accuracy=sum(confusion[label][label] for label in labels) / total,
         baseline=sum(confusion[nodes[0].prediction].values()) / total,
-        log_loss=max(0.0, round(sum(loss for *_, loss in rows) / total, 11)),
+        log_loss=max(
+            0.0, round(sum(loss for *_, loss in rows) / dataset.weight_factor / total, 11)
+        ),
         confusion=confusion,
     )

@@ -1,190 +1,151 @@
-"""The one grower: a level at a time, for all its nodes at once."""
+"""The one grower. ID3's recursion is: count a node's rows, split it on the best attribute, and do
+the same in each branch. Here each step is done a level at a time, for all its nodes at once."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from sqlgain import limits
-from sqlgain.counting.encoding import encode
-from sqlgain.counting.layout import Layout
+from sqlgain.counting.rows import EncodedRows, source_changed
 from sqlgain.engines.base import Row
-from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
+from sqlgain.prepare.classes import Classes
 from sqlgain.prepare.codings import Coding
-from sqlgain.prepare.dataset import Classes, Dataset
-from sqlgain.trees.buds import MISSING, Bud, Split
-from sqlgain.trees.evidence import stopped_paying
+from sqlgain.prepare.holdout import Holdout
+from sqlgain.prepare.prepared import Prepared
+from sqlgain.trees.growing import MISSING, GrowingNode, Split
+from sqlgain.trees.mdl import stopped_paying
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.routing import Routing
+from sqlgain.trees.splitting import Splitter
 
-#: Handling one group of a count costs about as much as counting this many rows.
-_ROWS_PER_GROUP = 40
-#: More groups than this in one bundle outgrow the processor's cache.
-_MOST_GROUPS = 1 << 16
 #: Below this many rows, a level's cost is in its statements and not in its rows.
 _MANY_ROWS = 50_000
 
-
-@dataclass(frozen=True)
-class _Facts:
-    """The `table` of `sql/queries/splits.sql`."""
-
-    classes: int
-    weight_scale: float
-    nominal: bool
-    numeric: bool
-    missing_numbers: bool
-    many_valued: list[int]
+#: The nodes of a level that may yet be split, by the numbers that their rows carry.
+_Frontier = Mapping[int, GrowingNode]
 
 
-class Grower:
+def grow(
+    prepared: Prepared,
+    classes: Classes,
+    codings: Sequence[Coding],
+    rules: Rules,
+    holdout: Holdout | None,
+) -> GrowingNode:
+    """The unpruned tree. `classes` are those of the rows that the `holdout` keeps."""
+    root = GrowingNode()
+    for class_, weight in enumerate(classes.weights):
+        if weight:
+            root.add(class_, {"weight": weight})
+    varying = [coding for coding in codings if coding.varies]
+    if varying and _is_open(root, rules):
+        rows = EncodedRows(prepared, varying, holdout, with_squares=rules.groups)
+        splitter = Splitter(codings, classes, rules, list(rows.statistics))
+        _Grower(prepared, classes, rules, rows, splitter).grow(root)
+        rows.close()
+    return root
+
+
+def _is_open(node: GrowingNode, rules: Rules) -> bool:
+    if node.depth == rules.max_depth or node.weight < 2 * rules.min_leaf - rules.tolerance:
+        return False
+    if len(node.counts) == 1 or (rules.needs_gain and node.errors < rules.tolerance):
+        return False
+    return not (rules.patience and stopped_paying(node, rules))
+
+
+class _Grower:
     def __init__(
         self,
-        workspace: Workspace,
-        dataset: Dataset,
+        prepared: Prepared,
         classes: Classes,
-        codings: Sequence[Coding],
         rules: Rules,
+        rows: EncodedRows,
+        splitter: Splitter,
     ) -> None:
-        self._workspace, self._sql = workspace, workspace.sql
-        self._dataset, self._classes, self._rules = dataset, classes, rules
-        self._layout = Layout([coding for coding in codings if coding.varies], len(classes.labels))
-        self._facts = _facts(codings, classes, dataset.weight_scale)
-        self._weighted = dataset.weight is not None
+        self._scorer, self._classes, self._rules = prepared.workspace.scorer, classes, rules
+        self._rows, self._splitter = rows, splitter
+        self._statistics = list(rows.statistics)
         self._nodes = 1
-        self._rows = self._counts = ""
 
-    def grow(self) -> Bud:
-        root = Bud()
-        for class_, weight in enumerate(self._classes.weights):
-            if weight:
-                root.add(class_, weight)
-        frontier = {0: root} if self._layout.fields and self._is_open(root) else {}
-        if frontier:
-            self._rows = encode(self._workspace, self._dataset, self._classes, self._layout)
-            self._keep_counts(self._count(self._rows, [root], None), frontier)
+    def grow(self, root: GrowingNode) -> None:
+        frontier: _Frontier = {0: root}
+        counts = self._rows.root_counts(self._classes.rows, _doing(frontier))
         while frontier:
-            self._split(frontier)
-            frontier = self._descend(frontier)
-        self._workspace.release(self._rows)
-        self._workspace.release(self._counts)
-        return root
+            # A large level's counts are kept, so that a child's can be found by subtraction.
+            if is_large := self._is_large(frontier.values()):
+                counts = self._kept(counts, frontier)
+            self._split(frontier, counts)
+            routing = Routing(frontier, lambda node: _is_open(node, self._rules), subtract=is_large)
+            frontier, parent_counts = routing.frontier, counts
+            if frontier:
+                counts = self._descend(routing, parent_counts)
+            self._scorer.release(parent_counts)
 
-    def _is_open(self, bud: Bud) -> bool:
-        rules = self._rules
-        if bud.depth == rules.max_depth or bud.weight < 2 * rules.min_leaf - rules.tolerance:
-            return False
-        if len(bud.counts) == 1 or (rules.needs_gain and bud.errors < rules.tolerance):
-            return False
-        return not (rules.patience and stopped_paying(bud, rules, self._facts.weight_scale))
+    def _kept(self, counts: str, frontier: _Frontier) -> str:
+        if self._scorer.is_stored(counts):
+            return counts
+        return self._scorer.keep(self._scorer.sql.select_all(counts), _doing(frontier))
 
-    def _split(self, frontier: Mapping[int, Bud]) -> None:
-        """Give each node of the level its best split, and children with their class totals."""
-        query = self._sql.best_splits(self._counts, self._rules, self._facts)
+    def _split(self, frontier: _Frontier, counts: str) -> None:
+        """Give each node of the level its best split, and children with their statistics."""
         by_node: dict[int, list[Row]] = {}
-        for row in self._workspace.run(query, _doing(frontier)):
+        for row in self._scorer.run(self._splitter.query(counts), _doing(frontier)):
             by_node.setdefault(row[0], []).append(row)
-        for node, rows in by_node.items():
-            bud = frontier[node]
-            bud.split = Split(*rows[0][1:8])
-            _add_children(bud, (row[8:] for row in rows), self._rules)
-            self._nodes += len(bud.children)
-            check_size(self._nodes, bud.depth + 1)
+        for number, rows in by_node.items():
+            node = frontier[number]
+            node.split = Split(*rows[0][1:8])
+            self._add_children(node, (row[8:] for row in rows))
+            self._nodes += len(node.children)
+            check_size(self._nodes, node.depth + 1)
 
-    def _descend(self, parents: Mapping[int, Bud]) -> dict[int, Bud]:
-        """Filter the rows to the next level's nodes, and count them. Gives those nodes."""
-        workspace = self._workspace
-        subtract = workspace.is_stored(self._counts) and self._is_large(parents.values())
-        routing = Routing(parents, self._is_open, subtract=subtract)
-        frontier = routing.frontier
-        if not frontier:
-            return {}
-        is_last = _depth(frontier) + 1 == self._rules.max_depth
-        splits, routes = routing.tables(self._layout, counted_only=is_last)
-        routed = self._sql.routed_rows(
-            self._rows, self._layout, splits, routes, self._weighted, routing.shares
-        )
-        self._weighted |= routing.shares
-        rows = workspace.keep(routed, _doing(frontier))
-        workspace.release(self._rows)
-        self._rows = rows
+    def _descend(self, routing: Routing, parent_counts: str) -> str:
+        """Send the rows to the next level's nodes. Gives the relation of their counts."""
+        rows, sql, doing = self._rows, self._scorer.sql, _doing(routing.frontier)
+        is_last = _depth(routing.frontier) + 1 == self._rules.max_depth
+        splits, routes = routing.tables(rows.layout, counted_only=is_last)
+        rows.route(splits, routes, doing, shares=routing.shares, is_last=is_last)
+        counts = rows.node_counts(len(routing.counted), self._row_count(routing.counted), doing)
         inherited, counted = routing.moves()
-        counts = self._count(rows, routing.counted, len(routing.counted) if inherited else None)
-        if inherited:
-            counts = self._sql.completed_counts(self._counts, inherited, counts, counted)
-        self._keep_counts(counts, frontier, must=bool(inherited))
-        return frontier
+        if not inherited:
+            return counts
+        query = sql.completed_counts(parent_counts, inherited, counts, counted, self._statistics)
+        return self._scorer.keep(query, doing)
 
-    def _count(self, rows: str, buds: Sequence[Bud], counted: int | None) -> str:
-        groups = min(self._row_count(buds) / _ROWS_PER_GROUP, _MOST_GROUPS)
-        bundles = self._layout.bundles(groups / (len(buds) * self._facts.classes))
-        return str(self._sql.node_counts(rows, self._layout, bundles, self._weighted, counted))
+    def _row_count(self, nodes: Iterable[GrowingNode]) -> float:
+        return sum(node.weight for node in nodes) * self._classes.rows / sum(self._classes.weights)
 
-    def _keep_counts(self, query: str, frontier: Mapping[int, Bud], *, must: bool = False) -> None:
-        workspace, previous = self._workspace, self._counts
-        if must or self._is_large(frontier.values()) or not self._sql.dialect()["materialized"]:
-            self._counts = workspace.keep(query, _doing(frontier), summary=True)
-        else:
-            self._counts = "sqlgain_counts"
-            workspace.define([(self._counts, query)], keep=False, doing=None)
-        workspace.release(previous)
-
-    def _row_count(self, buds: Iterable[Bud]) -> float:
-        return sum(bud.weight for bud in buds) * self._classes.rows / sum(self._classes.weights)
-
-    def _is_large(self, buds: Iterable[Bud]) -> bool:
+    def _is_large(self, level: Iterable[GrowingNode]) -> bool:
         """Whether these nodes have so many more rows than counts that subtracting saves time."""
-        nodes, fields = list(buds), self._layout.fields
+        nodes, fields = list(level), self._rows.layout.fields
         codes = sum(field.coding.size for field in fields) / len(fields)
-        return self._row_count(nodes) > max(
-            _MANY_ROWS, 4 * len(nodes) * codes * self._facts.classes
-        )
+        counts = len(nodes) * codes * len(self._classes.labels)
+        return self._row_count(nodes) > max(_MANY_ROWS, 4 * counts)
 
-
-def _facts(codings: Sequence[Coding], classes: Classes, weight_scale: float) -> _Facts:
-    numeric = [coding for coding in codings if coding.is_numeric]
-    many_valued = [
-        coding.attribute.index
-        for coding in codings
-        if not coding.is_numeric and coding.size >= 0.3 * classes.rows - 1e-6
-    ]
-    return _Facts(
-        classes=len(classes.labels),
-        weight_scale=weight_scale,
-        nominal=len(numeric) < len(codings),
-        numeric=bool(numeric),
-        missing_numbers=any(coding.has_missing for coding in numeric),
-        many_valued=many_valued if len(many_valued) < len(codings) else [],
-    )
-
-
-def _add_children(bud: Bud, branch_counts: Iterable[Row], rules: Rules) -> None:
-    children: dict[int, Bud] = {}
-    for branch, code, class_, weight in branch_counts:
-        if branch not in children:
-            children[branch] = Bud(bud, branch, bud.depth + 1)
-        children[branch].add(class_, weight)
-        if code is not None:
-            children[branch].codes.add(code)
-    unexplained = defaultdict(float, bud.counts)
-    for child in children.values():
-        for class_, weight in child.counts.items():
-            unexplained[class_] -= weight
-    if max(map(abs, unexplained.values())) > max(1e-8 * bud.weight, 1e-7):
-        raise SqlgainError(
-            "The source changed while the tree grew, so its counts do not add up. "
-            "Run it again, or grow the tree on a copy."
-        )
-    if rules.missing == "shared" and (missing := children.pop(MISSING, None)):
-        bud.shares_missing = True
-        known = sum(child.weight for child in children.values())
+    def _add_children(self, node: GrowingNode, branch_counts: Iterable[Row]) -> None:
+        children: dict[int, GrowingNode] = {}
+        for branch, code, class_, *statistics in branch_counts:
+            if branch not in children:
+                children[branch] = GrowingNode(node, branch, node.depth + 1)
+            children[branch].add(class_, dict(zip(self._statistics, statistics, strict=True)))
+            if code is not None:
+                children[branch].codes.add(code)
+        unexplained = defaultdict(float, node.counts)
         for child in children.values():
-            share = child.weight / known
-            for class_, weight in missing.counts.items():
-                child.add(class_, weight * share)
-    bud.children = [children[branch] for branch in sorted(children)]
+            for class_, weight in child.counts.items():
+                unexplained[class_] -= weight
+        if max(map(abs, unexplained.values())) > max(1e-8 * node.weight, 1e-7):
+            raise source_changed()
+        if self._rules.missing == "shared" and (missing := children.pop(MISSING, None)):
+            node.shares_missing = True
+            known = sum(child.weight for child in children.values())
+            for child in children.values():
+                share = child.weight / known
+                for class_, weight in missing.counts.items():
+                    child.add(class_, {"weight": weight * share})
+        node.children = [children[branch] for branch in sorted(children)]
 
 
 def check_size(nodes: int, depth: int) -> None:
@@ -196,9 +157,9 @@ def check_size(nodes: int, depth: int) -> None:
         )
 
 
-def _depth(frontier: Mapping[int, Bud]) -> int:
+def _depth(frontier: _Frontier) -> int:
     return next(iter(frontier.values())).depth
 
 
-def _doing(frontier: Mapping[int, Bud]) -> str:
+def _doing(frontier: _Frontier) -> str:
     return f"Growing level {_depth(frontier) + 1} ({len(frontier):,} nodes)"

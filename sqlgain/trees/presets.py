@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain.options import Options
+from sqlgain.prepare.classes import Classes
+from sqlgain.prepare.dataset import Dataset
+
+#: So many rows may be a leaf of `auto`, however large the table.
+_SMALLEST_SEGMENT = 10
 
 
 @dataclass(frozen=True)
@@ -26,22 +30,22 @@ class Rules:
     orderings: int = 2
     #: Rows of the node's own distribution that are added to each value before it is ordered.
     smoothing: float = 10
-    #: Charge a threshold for the others that were tried. A grouping is always charged.
-    charges: bool = False
+    #: Penalise a threshold for the others that were tried. A grouping always is.
+    penalises: bool = False
     #: Refuse a split that gains nothing.
     needs_gain: bool = False
-    #: Choose only among gains of at least the average.
-    above_average: bool = False
     #: Give a path up after this many splits in a row that do not pay; 0 never does.
     patience: int = 0
     #: A split that gains fewer bits than this, over all its rows, does not pay.
     least_bits: float = 0
+    #: What turns weights into evidence. The classic algorithms take them as they are.
+    weight_scale: float = 1
 
 
-def rules_for(options: Options, rows: int, class_weights: Sequence[float]) -> Rules:
+def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
     """The preset that `options` name, with the user's own settings in place of its."""
-    weight = sum(class_weights)
-    row_weight = min(1.0, weight / rows)
+    weight, weight_scale = sum(classes.weights), dataset.weight_scale
+    row_weight = weight / classes.rows
     preset = {
         "id3": Rules("gain", missing="own", min_leaf=0, prune=False),
         "c45": Rules(
@@ -50,22 +54,29 @@ def rules_for(options: Options, rows: int, class_weights: Sequence[float]) -> Ru
             min_leaf=2,
             prune=True,
             tolerance=1e-6,
-            charges=True,
+            penalises=True,
             needs_gain=True,
-            above_average=options.criterion in (None, "gain_ratio"),
         ),
         "auto": Rules(
             "gain",
             missing="side",
-            min_leaf=max(row_weight, weight / 1500),
+            min_leaf=min(
+                max(min(row_weight, 1 / weight_scale), weight / 1500),
+                _SMALLEST_SEGMENT * row_weight,
+            ),
             prune=True,
             groups=True,
-            charges=True,
+            penalises=True,
             patience=2,
             # Millions of rows can prove differences that are too small to be worth reading.
-            least_bits=(weight - max(class_weights)) / 4000 if options.min_leaf is None else 0,
+            least_bits=(weight - max(classes.weights)) * weight_scale / 4000
+            if options.min_leaf is None
+            else 0,
+            weight_scale=weight_scale,
         ),
     }[options.algorithm]
     settings = ("criterion", "min_leaf", "prune", "max_depth")
     given = {name: getattr(options, name) for name in settings}
+    if options.min_leaf is not None:
+        given["min_leaf"] = options.min_leaf * dataset.weight_factor
     return replace(preset, **{name: value for name, value in given.items() if value is not None})

@@ -6,45 +6,50 @@ import math
 from collections.abc import Callable
 from statistics import NormalDist
 
-from sqlgain.trees.buds import Bud
+from sqlgain.trees.growing import GrowingNode
 
 _CONFIDENCE = 0.25
 _Z = NormalDist().inv_cdf(1 - _CONFIDENCE)
 
 
-Cost = Callable[[Bud], float]
+Cost = Callable[[GrowingNode], float]
 
 
-def cheapest(root: Bud, leaf_cost: Cost, split_cost: Cost, slack: float) -> tuple[float, list[Bud]]:
+def cheapest(
+    root: GrowingNode, leaf_cost: Cost, split_cost: Cost, slack: float
+) -> tuple[float, list[GrowingNode]]:
     """The cost of the cheapest pruning, and the nodes that it turns into leaves: bottom up, those
     that cost at most `slack` more as a leaf than as a subtree."""
-    costs: dict[Bud, float] = {}
+    costs: dict[GrowingNode, float] = {}
     cut = []
-    for bud in reversed(list(root.walk())):
-        costs[bud] = leaf_cost(bud)
-        if bud.split:
-            subtree = split_cost(bud) + sum(costs.pop(child) for child in bud.children)
-            if costs[bud] <= subtree + slack:
-                cut.append(bud)
+    for node in reversed(list(root.walk())):
+        costs[node] = leaf_cost(node)
+        if node.split:
+            subtree = split_cost(node) + sum(costs.pop(child) for child in node.children)
+            if costs[node] <= subtree + slack:
+                cut.append(node)
             else:
-                costs[bud] = subtree
+                costs[node] = subtree
     return costs[root], cut
 
 
-def prune(root: Bud, leaf_cost: Cost, split_cost: Cost, slack: float) -> None:
-    for bud in cheapest(root, leaf_cost, split_cost, slack)[1]:
-        bud.make_leaf()
+def prune(root: GrowingNode, leaf_cost: Cost, split_cost: Cost, slack: float) -> None:
+    for node in cheapest(root, leaf_cost, split_cost, slack)[1]:
+        node.make_leaf()
 
 
-def collapse(root: Bud) -> None:
+def collapse(root: GrowingNode) -> None:
     """Remove the subtrees that mend no training error."""
-    prune(root, lambda bud: bud.errors, lambda _: 0, slack=1e-3)
+    prune(root, lambda node: node.errors, lambda _: 0, slack=1e-3)
 
 
-def prune_by_errors(root: Bud) -> None:
+def prune_by_errors(root: GrowingNode) -> None:
     """C4.5's pruning, by a pessimistic estimate of each leaf's errors."""
     prune(
-        root, lambda bud: bud.errors + extra_errors(bud.weight, bud.errors), lambda _: 0, 0.1 + 1e-6
+        root,
+        lambda node: node.errors + extra_errors(node.weight, node.errors),
+        lambda _: 0,
+        0.1 + 1e-6,
     )
 
 

@@ -5,23 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 
 from sqlgain.counting.layout import Layout
-from sqlgain.trees.buds import HIGH, MISSING, Bud
+from sqlgain.trees.growing import HIGH, MISSING, GrowingNode
 
 
 class Routing:
-    """Numbers a level's nodes, and lists the small tables that `sql/queries/levels.sql` joins.
+    """Numbers a level's nodes, and lists the small tables that `sql/queries/packed.sql` joins.
 
     Nodes to be counted come first. Where it saves work, a parent's largest child is not counted:
     it is the parent less its siblings, which must then be counted even if they are leaves.
     """
 
     def __init__(
-        self, parents: Mapping[int, Bud], is_open: Callable[[Bud], bool], *, subtract: bool
+        self,
+        parents: Mapping[int, GrowingNode],
+        is_open: Callable[[GrowingNode], bool],
+        *,
+        subtract: bool,
     ) -> None:
         self._parents = parents
-        self._open = {child for bud in parents.values() for child in bud.children if is_open(child)}
-        self.counted: list[Bud] = []
-        self._derived: dict[Bud, Bud] = {}
+        self._open = {
+            child for grown in parents.values() for child in grown.children if is_open(child)
+        }
+        self.counted: list[GrowingNode] = []
+        self._derived: dict[GrowingNode, GrowingNode] = {}
         for parent in parents.values():
             largest = self._worth_deriving(parent) if subtract else None
             if largest:
@@ -30,11 +36,13 @@ class Routing:
             else:
                 self.counted += [child for child in parent.children if child in self._open]
         ordered = [*self.counted, *self._derived.values()]
-        self._numbers = {bud: number for number, bud in enumerate(ordered)}
-        self.frontier = {number: bud for bud, number in self._numbers.items() if bud in self._open}
+        self._numbers = {grown: number for number, grown in enumerate(ordered)}
+        self.frontier = {
+            number: grown for grown, number in self._numbers.items() if grown in self._open
+        }
         self.shares = any(parent.shares_missing for parent in parents.values())
 
-    def _worth_deriving(self, parent: Bud) -> Bud | None:
+    def _worth_deriving(self, parent: GrowingNode) -> GrowingNode | None:
         growing = [child for child in parent.children if child in self._open]
         if not growing or parent.shares_missing:
             return None

@@ -6,12 +6,12 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from sqlgain.engines.workspace import Workspace
-from sqlgain.prepare.codings import Coding, top_value
-from sqlgain.prepare.dataset import Classes
-from sqlgain.trees.buds import HIGH, LOW, MISSING, Bud, Split
+from sqlgain.prepare.codings import PRESENT, Coding, Method, top_value
+from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.grower import check_size
+from sqlgain.trees.growing import HIGH, LOW, MISSING, GrowingNode, Split
 from sqlgain.trees.nodes import Node
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.wording import path_text
@@ -28,58 +28,59 @@ class _Test:
 
 
 def tabulate(
-    workspace: Workspace,
-    root: Bud,
-    codings: Sequence[Coding],
-    classes: Classes,
-    rules: Rules,
-    base: float,
+    prepared: Prepared, root: GrowingNode, codings: Sequence[Coding], rules: Rules
 ) -> list[Node]:
     """The nodes, each before its children. The root's `model` is left for the caller."""
-    sql = workspace.sql
+    sql, scorer = prepared.workspace.sql, prepared.workspace.scorer
+    classes, base, factor = prepared.classes, prepared.options.base, prepared.dataset.weight_factor
     by_index = {coding.attribute.index: coding for coding in codings}
     _complete_branches(root, by_index, rules)
-    numbers = {bud: number for number, bud in enumerate(root.walk())}
-    thresholds = _thresholds(workspace, [bud.split for bud in numbers if bud.split], by_index)
-    cells = [(number, weight) for bud, number in numbers.items() for weight in bud.counts.values()]
-    counts = sql.subquery(sql.constants({"node": "integer", "weight": "double"}, cells))
-    entropies: dict[int, float] = dict(workspace.run(sql.entropies(counts, ["node"], base)))
+    numbers = {grown: number for number, grown in enumerate(root.walk())}
+    thresholds = _thresholds(prepared, [grown.split for grown in numbers if grown.split], by_index)
+    cells = [
+        (number, weight) for grown, number in numbers.items() for weight in grown.counts.values()
+    ]
+    counts = scorer.sql.subquery(
+        scorer.sql.constants({"node": "integer", "weight": "double"}, cells)
+    )
+    entropies: dict[int, float] = dict(scorer.run(scorer.sql.entropies(counts, ["node"], base)))
     conditions: dict[_Test, str] = {}
-    paths: dict[Bud, list[_Test]] = {root: []}
+    paths: dict[GrowingNode, list[_Test]] = {root: []}
     nodes = []
-    for bud, number in numbers.items():
-        test, split, parent = None, bud.split, bud.parent
+    for grown, number in numbers.items():
+        test, split, parent = None, grown.split, grown.parent
         if parent and parent.split:
             coding = by_index[parent.split.attribute]
             threshold = thresholds.get(_gap(parent.split, coding))
             if parent.split.next_code is None:
                 threshold = _upper_bound(paths[parent], coding) or threshold
-            test = _test(bud, coding, threshold)
+            test = _test(grown, coding, threshold)
             if test not in conditions:
                 conditions[test] = sql.condition(test, coding.attribute, coding.attribute.type)
-            paths[bud] = sql.merged_path(paths[parent], test)
-        counted = parent if parent and not bud.counts else bud
+            paths[grown] = sql.merged_path(paths[parent], test)
+        counted = parent if parent and not grown.counts else grown
         majority = _majority(counted, rules.tolerance)
         weights = {
-            classes.labels[class_]: _tidy(bud.counts[class_]) for class_ in sorted(bud.counts)
+            classes.labels[class_]: _tidy(grown.counts[class_] / factor)
+            for class_ in sorted(grown.counts)
         }
         nodes.append(
             Node(
                 node_id=number,
                 parent_id=numbers[parent] if parent else None,
-                depth=bud.depth,
+                depth=grown.depth,
                 is_leaf=split is None,
                 attribute=test.attribute if test else None,
                 operator=test.operator if test else None,
                 value=test.value if test else None,
                 includes_null=test.includes_null if test else None,
                 condition_sql=conditions[test] if test else None,
-                rule_sql=sql.chain([conditions[step] for step in paths[bud]], "and") or "1 = 1",
-                rule_text=path_text(paths[bud]),
+                rule_sql=sql.chain([conditions[step] for step in paths[grown]], "and") or "1 = 1",
+                rule_text=path_text(paths[grown]),
                 split_attribute=by_index[split.attribute].attribute.name if split else None,
                 gain=round(split.gain / math.log2(base), 11) if split else None,
                 gain_ratio=round(float(split.gain_ratio), 11) if split else None,
-                row_count=float(_tidy(bud.weight)),
+                row_count=float(_tidy(grown.weight / factor)),
                 entropy=round(entropies.get(number, 0.0), 11),
                 class_counts=json.dumps(weights, ensure_ascii=False),
                 prediction=classes.labels[majority],
@@ -95,34 +96,45 @@ def _tidy(weight: float) -> float:
     return int(weight) if weight % 1 == 0 else float(f"{weight:.11g}")
 
 
-def _majority(bud: Bud, tolerance: float) -> int:
-    enough = max(bud.counts.values()) * (1 - 1e-11) - tolerance
-    return min(class_ for class_, weight in bud.counts.items() if weight >= enough)
+def _majority(grown: GrowingNode, tolerance: float) -> int:
+    enough = max(grown.counts.values()) * (1 - 1e-11) - tolerance
+    return min(class_ for class_, weight in grown.counts.items() if weight >= enough)
 
 
-def _complete_branches(root: Bud, codings: Mapping[int, Coding], rules: Rules) -> None:
+def _complete_branches(root: GrowingNode, codings: Mapping[int, Coding], rules: Rules) -> None:
     """Put each node's branches in reading order, and add those that no row took."""
-    buds = list(root.walk())
-    nodes = len(buds)
-    tested: dict[Bud | None, set[int]] = {None: set()}
-    for bud in buds:
-        if bud.split is None:
+    all_nodes = list(root.walk())
+    nodes = len(all_nodes)
+    tested: dict[GrowingNode | None, set[int]] = {None: set()}
+    for grown in all_nodes:
+        if grown.split is None:
             continue
-        coding = codings[bud.split.attribute]
-        tested[bud] = tested[bud.parent] | {bud.split.attribute}
+        coding = codings[grown.split.attribute]
+        tested[grown] = tested[grown.parent] | {grown.split.attribute}
         if not rules.groups:
             wanted = set() if coding.is_numeric else set(range(1, coding.size + 1))
             # Missing values left at the first test of their attribute, and reach no later one.
-            may_lack = coding.has_missing and bud.split.attribute not in tested[bud.parent]
+            may_lack = coding.has_missing and grown.split.attribute not in tested[grown.parent]
             wanted |= {MISSING} if may_lack and rules.missing == "own" else set()
-            empty = wanted - {child.branch for child in bud.children}
+            empty = wanted - {child.branch for child in grown.children}
             nodes += len(empty)
-            check_size(nodes, bud.depth)
-            bud.children += [Bud(bud, code, bud.depth + 1, {code}) for code in empty]
-        if coding.is_numeric:
-            bud.children.sort(key=lambda child: child.branch or math.inf)
-        else:
-            bud.children.sort(key=lambda child: min(child.codes - {MISSING}, default=math.inf))
+            check_size(nodes, grown.depth)
+            grown.children += [GrowingNode(grown, code, grown.depth + 1, {code}) for code in empty]
+        grown.children.sort(key=partial(_reading_order, coding))
+
+
+def _reading_order(coding: Coding, child: GrowingNode) -> tuple[float, str]:
+    """Low before high, values in the order of their text, and the missing value last."""
+    if coding.is_numeric:
+        return child.branch or math.inf, ""
+    if coding.method is Method.PRESENCE:
+        return min(child.codes), ""
+    values = _values(child, coding)
+    return (0, values[0]) if values else (math.inf, "")
+
+
+def _values(grown: GrowingNode, coding: Coding) -> list[str]:
+    return sorted(coding.labels[code - 1] for code in grown.codes - {MISSING})
 
 
 def _gap(split: Split, coding: Coding) -> _Gap:
@@ -139,25 +151,33 @@ def _upper_bound(path: Sequence[_Test], coding: Coding) -> str | None:
 
 
 def _thresholds(
-    workspace: Workspace, splits: Sequence[Split], codings: Mapping[int, Coding]
+    prepared: Prepared, splits: Sequence[Split], codings: Mapping[int, Coding]
 ) -> dict[_Gap, str]:
     numeric = [split for split in splits if codings[split.attribute].is_numeric]
     gaps = sorted({_gap(split, codings[split.attribute]) for split in numeric})
-    rows = workspace.run(workspace.sql.thresholds(gaps), "Finding thresholds") if gaps else []
+    scorer = prepared.workspace.scorer
+    rows = (
+        scorer.run(scorer.sql.thresholds(prepared.counts, gaps), "Finding thresholds")
+        if gaps
+        else []
+    )
     return {
         (index, below, above): top_value(codings[index].attribute, label, high)
         for index, below, above, label, high in rows
     }
 
 
-def _test(bud: Bud, coding: Coding, threshold: str | None) -> _Test:
-    name, includes_null = coding.attribute.name, MISSING in bud.codes
+def _test(grown: GrowingNode, coding: Coding, threshold: str | None) -> _Test:
+    name, includes_null = coding.attribute.name, MISSING in grown.codes
     if coding.is_numeric:
-        split = bud.parent.split if bud.parent else None
+        split = grown.parent.split if grown.parent else None
         has_high = split is not None and split.next_code is not None
-        if bud.branch == LOW or (bud.branch == HIGH and has_high):
-            return _Test(name, "<=" if bud.branch == LOW else ">", threshold, includes_null)
-    elif values := [coding.labels[code - 1] for code in sorted(bud.codes - {MISSING})]:
+        if grown.branch == LOW or (grown.branch == HIGH and has_high):
+            return _Test(name, "<=" if grown.branch == LOW else ">", threshold, includes_null)
+    elif coding.method is Method.PRESENCE:
+        if PRESENT in grown.codes:
+            return _Test(name, "is not null", None, includes_null=False)
+    elif values := _values(grown, coding):
         if len(values) == 1:
             return _Test(name, "=", values[0], includes_null)
         return _Test(name, "in", json.dumps(values, ensure_ascii=False), includes_null)

@@ -1,4 +1,4 @@
-"""Everything between a source and the rows of its tree."""
+"""Everything between a prepared dataset and the rows of its tree."""
 
 from __future__ import annotations
 
@@ -6,126 +6,98 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from sqlgain import limits
-from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.columns import Attribute
-from sqlgain.io.sources import Source
 from sqlgain.options import Options
-from sqlgain.prepare.codings import Coding, read_codings
-from sqlgain.prepare.dataset import (
-    Classes,
-    Dataset,
-    check_numbers,
-    choose_attributes,
-    choose_bins,
-    choose_dataset,
-    read_classes,
-    snapshot,
-)
-from sqlgain.ranking.scores import score_attributes
-from sqlgain.text import without_secrets
-from sqlgain.trees.buds import Bud
+from sqlgain.prepare.classes import recounted
+from sqlgain.prepare.codings import Coding, Facts, read_codings, read_facts, scattered_numbers
+from sqlgain.prepare.holdout import hold_out
+from sqlgain.prepare.prepared import Prepared
+from sqlgain.text import sql_without_secrets
 from sqlgain.trees.evaluation import evaluate
-from sqlgain.trees.evidence import prune_by_evidence
-from sqlgain.trees.grower import Grower
-from sqlgain.trees.nodes import Model, ModelColumn, Node
+from sqlgain.trees.grower import grow
+from sqlgain.trees.growing import GrowingNode
+from sqlgain.trees.mdl import prune_by_length
+from sqlgain.trees.nodes import Model, Node, model_columns
 from sqlgain.trees.presets import Rules, rules_for
 from sqlgain.trees.pruning import collapse, prune_by_errors
 from sqlgain.trees.tabulate import tabulate
 
 
-def train(workspace: Workspace, source: Source, target: str, options: Options) -> list[Node]:
-    dataset = choose_dataset(source, target, options)
-    attributes = _countable(workspace, choose_attributes(source, dataset, options))
-    # A holdout makes a copy of its own.
-    if (source.computed or options.where is not None) and not options.holdout:
-        dataset = snapshot(workspace, dataset, attributes)
-    check_numbers(workspace, dataset, attributes)
+def train(prepared: Prepared, options: Options) -> list[Node]:
+    """`options` may differ from those that it was prepared with in the tree's own settings."""
+    workspace, dataset, classes = prepared.workspace, prepared.dataset, prepared.classes
+    facts = read_facts(prepared)
+    if prepared.call == "grow":
+        _report_left_out(prepared, facts)
+    unordered = scattered_numbers(prepared, facts) if options.algorithm == "auto" else ()
+    codings = read_codings(prepared, facts, unordered)
+    holdout, held_rows = None, prepared.set_aside
     if options.holdout:
-        dataset, held_out = _hold_out(workspace, dataset, attributes, options.holdout)
-    dataset, classes = read_classes(workspace, source, dataset, options)
-    bins = choose_bins(attributes, classes, options)
-    if not bins and dataset.relation == source.relation and source.table:
-        # Exact codes are ranks, which a row written during the run would shift.
-        dataset = snapshot(workspace, dataset, attributes)
-    codings = read_codings(workspace, dataset, attributes, bins, options.columns is not None)
-    codings = _usable(workspace, codings, options)
-    rules = rules_for(options, classes.rows, classes.weights)
-    root = Grower(workspace, dataset, classes, codings, rules).grow()
+        attributes = [coding.attribute for coding in codings]
+        holdout = hold_out(workspace, dataset, attributes, options.holdout)
+        classes = recounted(
+            workspace, prepared.source, replace(dataset, relation=holdout.kept), classes
+        )
+        held_rows = holdout.held
+    rules = rules_for(options, dataset, classes)
+    root = grow(prepared, classes, codings, rules, holdout)
     had_split = root.split is not None
-    _prune(root, dataset, classes, codings, rules)
-    nodes = tabulate(workspace, root, codings, classes, rules, options.base)
+    _prune(root, len(classes.labels), codings, rules)
+    nodes = tabulate(prepared, root, codings, rules)
     if root.split:
-        _warn_of_leak(workspace, dataset, attributes, nodes[0], bins)
-    elif had_split and rules.prune:
-        workspace.notice(
-            "No split stands out from chance, so the tree is a single leaf. "
-            "To see the best guesses anyway, set prune=False (--no-prune)."
-        )
+        _warn_of_leak(prepared, root.split.attribute, nodes[0])
     elif rules.max_depth != 0 and len(root.counts) > 1:
-        workspace.notice(
-            "No column divides the rows into branches that are large and different enough, so the "
-            f"tree is a single leaf. Check {option('min_leaf')} and the columns in use."
-        )
-    model = _model(dataset, classes, codings, rules, options, len(nodes))
-    if options.holdout:
-        rows = replace(source, title="The holdout", relation=held_out)
-        scoring = Options(weight=options.weight, base=options.base)
+        workspace.notice(_why_one_leaf(rules, had_split))
+    model = _model(prepared, codings, rules, options, len(nodes))
+    if held_rows:
+        rows = replace(prepared.source, title="The holdout", relation=held_rows)
+        scoring = Options(weight=options.weight, frequency=options.frequency, base=options.base)
         model = replace(model, holdout=asdict(evaluate(workspace, rows, nodes, model, scoring)))
     return [replace(nodes[0], model=model.to_json()), *nodes[1:]]
 
 
-def _countable(workspace: Workspace, attributes: Sequence[Attribute]) -> list[Attribute]:
-    if skipped := [attribute.name for attribute in attributes if attribute.type == "other"]:
-        workspace.notice(f"Left out nested or binary columns: {listed(skipped)}.")
-    return [attribute for attribute in attributes if attribute.type != "other"]
-
-
-def _hold_out(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], share: float
-) -> tuple[Dataset, str]:
-    """The dataset of the training rows, and the relation of the others."""
-    sql = workspace.sql
-    columns = dataset.columns(attributes)
-    both = workspace.keep(sql.held_out(dataset, columns, share), "Holding rows out")
-    training, held_out = (
-        sql.holdout_side(both, columns, dataset.weight, held) for held in (False, True)
-    )
-    ((rows, *sides),) = workspace.run(sql.holdout_sizes(both, dataset))
-    if rows and not all(sides):
-        raise SqlgainError(
-            f"There are too few rows to hold out a share of {share}. "
-            f"Change {option('holdout')}, or leave it out."
-        )
-    return replace(dataset, relation=training), held_out
-
-
-def _usable(workspace: Workspace, codings: Sequence[Coding], options: Options) -> list[Coding]:
-    """The attributes that the tree may test, with a notice of those that it may not."""
-    named = options.columns is not None
-    if not named and (ids := [c.attribute.name for c in codings if c.is_identifier]):
-        workspace.notice(
-            f"Left out identifiers: {listed(ids)}. To use one, name it in {option('columns')}."
-        )
-        codings = [coding for coding in codings if not coding.is_identifier]
-    large = [c.attribute.name for c in codings if not c.is_numeric and c.size > limits.BRANCHES]
-    if large and named:
+def _report_left_out(prepared: Prepared, facts: dict[Attribute, Facts]) -> None:
+    """Give notice of the attributes whose values the tree may not test."""
+    notice = prepared.workspace.notice
+    if skipped := [a.name for a in prepared.attributes if a not in facts]:
+        notice(f"Left out nested or binary columns: {listed(skipped)}.")
+    pooled = {a: fact for a, fact in facts.items() if fact.is_pooled}
+    large = [
+        a.name
+        for a, f in pooled.items()
+        if not f.is_numeric and f.distinct_values > limits.BRANCHES
+    ]
+    if large and prepared.options.columns is not None:
         raise SqlgainError(
             f"{listed(large)} has more values than a tree's limit of {limits.BRANCHES:,}. "
             f"Group them in a query, or take it out of {option('columns')}."
         )
-    if large:
-        workspace.notice(f"Left out columns of over {limits.BRANCHES:,} values: {listed(large)}.")
-    return [coding for coding in codings if coding.attribute.name not in large]
+    unit = prepared.dataset.unit
+    ids = {
+        a.name: f
+        for a, f in pooled.items()
+        if f.is_identifier and not (unit and a.name == unit.name)
+    }
+    if left_out := [name for name, fact in ids.items() if not fact.has_missing]:
+        notice(
+            f"Left out identifiers: {listed(left_out)}. To use one, name it in {option('columns')}."
+        )
+    if partly := [name for name, fact in ids.items() if fact.has_missing]:
+        notice(
+            f"Of these identifiers, the tree can test only whether a row has one: {listed(partly)}."
+        )
+    if large := [name for name in large if name not in ids]:
+        notice(
+            f"Left out the values of columns that have over {limits.BRANCHES:,}: {listed(large)}."
+        )
 
 
-def _prune(
-    root: Bud, dataset: Dataset, classes: Classes, codings: Sequence[Coding], rules: Rules
-) -> None:
+def _prune(root: GrowingNode, classes: int, codings: Sequence[Coding], rules: Rules) -> None:
     if rules.groups:
         if rules.prune:
             by_index = {coding.attribute.index: coding for coding in codings}
-            prune_by_evidence(root, by_index, len(classes.labels), dataset.weight_scale)
+            prune_by_length(root, by_index, classes, rules)
         return
     if rules.prune or rules.needs_gain:
         collapse(root)
@@ -133,43 +105,59 @@ def _prune(
         prune_by_errors(root)
 
 
-def _warn_of_leak(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], root: Node, bins: int
-) -> None:
-    """A column that gives the target away wins the root by far, so only that one is ranked."""
-    if (root.gain_ratio or 0) < 0.5 and (root.gain or 0) < 0.5 * root.entropy:
+def _why_one_leaf(rules: Rules, had_split: bool) -> str:
+    if not had_split:
+        return (
+            "No column divides the rows into branches that are large and different enough, so the "
+            f"tree is a single leaf. Check {option('min_leaf')} and the columns in use."
+        )
+    if rules.groups:
+        return (
+            "No split stands out from chance, so the tree is a single leaf. "
+            "To see the best guesses anyway, set prune=False (--no-prune)."
+        )
+    return (
+        "The tree is a single leaf, because C4.5's pruning keeps only splits that make fewer wrong "
+        "predictions. A split that changes the rate but not the likeliest class makes no fewer. "
+        f'To keep those, set {option("algorithm")} to "auto".'
+    )
+
+
+def _warn_of_leak(prepared: Prepared, index: int, root: Node) -> None:
+    """A column that gives the target away wins the root by far, so only that one is scored."""
+    scorer, sql = prepared.workspace.scorer, prepared.workspace.scorer.sql
+    if (root.gain_ratio or 0) < 0.2 and (root.gain or 0) < 0.2 * root.entropy:
         return
-    winner = [attribute for attribute in attributes if attribute.name == root.split_attribute]
-    if score_attributes(workspace, dataset, winner, bins, Options())[0].note == "possible leak":
-        workspace.notice(
+    readings = prepared.readings_of([index])
+    if scorer.run(
+        sql.leaks(readings.scores, readings.chosen, sql.of_attributes(prepared.facts, [index]))
+    ):
+        prepared.workspace.notice(
             f'Possible leak: "{root.split_attribute}" all but determines the target. If it is '
             f"known only after the outcome, name it in {option('exclude')}."
         )
 
 
 def _model(
-    dataset: Dataset,
-    classes: Classes,
-    codings: Sequence[Coding],
-    rules: Rules,
-    options: Options,
-    node_count: int,
+    prepared: Prepared, codings: Sequence[Coding], rules: Rules, options: Options, node_count: int
 ) -> Model:
+    dataset, classes = prepared.dataset, prepared.classes
+    roles = {role: getattr(dataset, role) for role in ("weight", "frequency", "unit")}
+    conditions = {name: getattr(options, name) for name in ("where", "holdout_where")}
     settings = {
         "algorithm": options.algorithm,
         **{name: getattr(rules, name) for name in ("criterion", "max_depth", "prune")},
-        "min_leaf": float(f"{rules.min_leaf:.9g}"),
+        "min_leaf": float(f"{rules.min_leaf / dataset.weight_factor:.9g}"),
         **{name: getattr(options, name) for name in ("base", "bins", "target_bins", "holdout")},
-        "weight": dataset.weight.name if dataset.weight else None,
-        "where": options.where and without_secrets(options.where),
+        **{role: column and column.name for role, column in roles.items()},
+        **{name: sql and sql_without_secrets(sql) for name, sql in conditions.items()},
     }
-    attributes = (coding.attribute for coding in codings)
     return Model(
         target=dataset.target.name,
         target_type=dataset.target.type,
         target_edges=classes.edges,
         classes=classes.labels,
-        columns=[ModelColumn(a.name, a.stored_type, a.type, a.kind) for a in attributes],
+        columns=model_columns(prepared.source, [coding.attribute for coding in codings]),
         options=settings,
         node_count=node_count,
     )

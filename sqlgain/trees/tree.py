@@ -90,7 +90,7 @@ class Tree:
         with open_workspace(db, source, options) as workspace:
             opened = open_rows(workspace, source, self.nodes, self.model, options, to_predict=True)
             names, query = scoring.predictions(workspace, opened, self.nodes, self.model, options)
-            with closing(workspace.engine.stream(workspace.complete(query))) as batches:
+            with closing(workspace.engine.stream(query)) as batches:
                 yield names, (row for batch in batches for row in batch)
 
     @lists_options

@@ -79,6 +79,19 @@ def test_a_user_without_temporary_tables_ranks_and_grows(postgres, duck, reader,
     assert not [name for name in postgres.table_names() if name.startswith("sqlgain_")]
 
 
+def test_a_user_with_rights_on_some_columns_reads_those(postgres, duck, reader):
+    postgres.run("""
+        create table guarded as select * from mixed;
+        grant select (flag, "Target") on guarded to reader""")
+    options = {"where": "flag is not null", **STUMP}
+    tree = sqlgain.grow("guarded", "Target", db=reader, **options)
+    assert_same_tree(tree, sqlgain.grow("mixed", "Target", db=duck.db, **options))
+    assert tree.predict("guarded", db=reader).columns[:3] == ("flag", "Target", "prediction")
+    ranking = sqlgain.rank("guarded", "Target", db=reader)
+    assert [score.attribute for score in ranking] == ["flag"]
+    assert any("no right to read" in notice for notice in ranking.notices)
+
+
 def test_a_read_only_transaction_grows_a_whole_tree(postgres, duck):
     with postgres.db.connect().execution_options(postgresql_readonly=True) as connection:
         tree = sqlgain.grow("mixed", "Target", db=connection, algorithm="c45")

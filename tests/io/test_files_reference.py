@@ -10,7 +10,7 @@ from tests.helpers import reference
 def test_reference_files_rank_as_weka_ranks_them(name):
     known = reference.answers(name)
     path, target = reference.path_of(name), known["target"]
-    scores = {score.attribute: score for score in sqlgain.rank(path, target)}
+    scores = {score.attribute: score for score in sqlgain.rank(path, target, cuts="mdl")}
     for column in known["columns"]:
         score = scores[column["name"]]
         assert score.gain == pytest.approx(column["missing_separate"]["info_gain"], abs=1e-9)

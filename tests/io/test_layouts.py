@@ -2,6 +2,7 @@
 
 import pytest
 
+import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.io import cells, delimited
 from tests.helpers.files import ROWS, TYPES, csv_text, notices, read, save, save_workbook
@@ -17,7 +18,7 @@ NAMES = ["id", "amount", "region", "y"]
 def test_title_lines_above_the_targets_name_are_skipped(con, tmp_path, title, delimiter):
     path = save(tmp_path, title + csv_text(delimiter=delimiter))
     assert read(con, path, target="y") == (TYPES, ROWS)
-    assert notices(con, path, "y")[0].endswith("above the header.")
+    assert sqlgain.rank(path, "y", db=con).notices[0].endswith("above the header.")
 
 
 def test_a_value_that_is_spelt_as_the_target_is_no_header(con, tmp_path):

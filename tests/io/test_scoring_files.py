@@ -8,12 +8,7 @@ import pytest
 
 import sqlgain
 from sqlgain import SqlgainError
-from sqlgain.engines.workspace import open_workspace
 from sqlgain.io import cells, delimited
-from sqlgain.io.sources import open_source
-from sqlgain.options import Options
-from sqlgain.prepare.dataset import choose_attributes, choose_dataset
-from sqlgain.trees.nodes import model_columns
 from tests.helpers.files import csv_text, save, save_workbook
 
 
@@ -26,12 +21,8 @@ def grown_on(folder, low, high, nominal=()):
     """A tree that predicts a for the cells `low`, and b for `high`."""
     rows = [[cell, "a"] for cell in low] + [[cell, "b"] for cell in high]
     rows *= 2
-    path, options = save(folder, csv_text(rows, ["x", "y"]), "train.csv"), Options(nominal=nominal)
-    with open_workspace(None, path, options) as workspace:
-        source = open_source(workspace, path, options)
-    attributes = choose_attributes(source, choose_dataset(source, "y", options), options)
-    tree = sqlgain.grow(path, "y", algorithm="id3", nominal=nominal)
-    return with_columns(tree, model_columns(source, attributes))
+    path = save(folder, csv_text(rows, ["x", "y"]), "train.csv")
+    return sqlgain.grow(path, "y", algorithm="id3", nominal=nominal)
 
 
 def amounts(folder, form):

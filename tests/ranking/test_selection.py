@@ -16,7 +16,6 @@ from hypothesis import strategies as st
 
 import sqlgain
 from sqlgain.cli import main
-from sqlgain.engines.duck import DuckEngine
 from sqlgain.templates import macros
 from tests.helpers import reference
 
@@ -234,22 +233,21 @@ def test_a_constant_target_or_column_gives_nothing(columns):
 
 
 @pytest.mark.parametrize("call", [sqlgain.select, sqlgain.pairs])
-def test_weights_count_as_rows_and_base_scales_gains(con, call):
+def test_frequencies_count_as_rows_and_base_scales_gains(con, call):
     con.register("t", pa.table(tangled(3)))
     grouped = sqlgain.query("select *, count(*) as w from t group by all")
     expected = call("t", "y", db=con).rows()
-    assert call(grouped, "y", db=con, weight="w").rows() == [pytest.approx(r) for r in expected]
+    assert call(grouped, "y", db=con, frequency="w").rows() == [pytest.approx(r) for r in expected]
     gain = "added_gain" if call is sqlgain.select else "synergy"
     bits, quarters = (getattr(call("t", "y", db=con, base=base)[0], gain) for base in (2, 4))
     assert bits == pytest.approx(2 * quarters)
 
 
 @pytest.mark.parametrize("call", [sqlgain.select, sqlgain.pairs])
-def test_results_are_the_same_in_shared_scans_with_no_working_tables(monkeypatch, call):
+def test_results_are_the_same_in_shared_scans(monkeypatch, call):
     table = drawn(500, 0, lambda row, _: row["a"] * row["b"] % 3 == 0, a=3, b=3, c=60, d=60, e=60)
     frame = pa.table({**table, "x": [number % 37 / 2 for number in range(500)]})
     expected = call(frame, "y").rows()
-    monkeypatch.setattr(DuckEngine, "create_working", lambda *_: None)
     monkeypatch.setitem(macros("duckdb").dialect(), "columns_per_scan", 200)
     assert expected
     assert call(frame, "y").rows() == [pytest.approx(row) for row in expected]

@@ -67,7 +67,7 @@ def test_auto_is_not_fooled_by_a_value_for_nearly_every_row(con):
         select 'v' || floor({uniform(1)} * 4000) as name, {uniform(2)} < 0.5 as y
         from range(3000) r(i)
     """)
-    tree = sqlgain.grow("t", "y", db=con)
+    tree = sqlgain.grow("t", "y", db=con, columns=["name"])
     assert ([column.name for column in tree.model.columns], len(tree.nodes)) == (["name"], 1)
 
 
@@ -235,7 +235,7 @@ def test_a_holdout_divides_counted_rows(con):
         select i % 4 as a, i % 5 as b, (i % 4 < 2) = ({uniform(1)} < 0.8) as y, count(*) as n
         from range(100000) r(i) group by all
     """)
-    tree = sqlgain.grow("t", "y", db=con, weight="n", holdout=0.2)
+    tree = sqlgain.grow("t", "y", db=con, frequency="n", holdout=0.2)
     assert (tree.holdout.accuracy, tree.holdout.row_count) == approx((0.8, 20000), rel=0.03)
     assert tree.nodes[0].row_count + tree.holdout.row_count == 100000
 

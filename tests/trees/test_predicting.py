@@ -124,7 +124,7 @@ def test_a_class_that_the_tree_never_saw_counts_as_an_error(con):
 
 def test_new_columns_never_hide_the_sources(con):
     make(con, "confidence text, y text", [("p", "Yes"), ("q", "yes")] * 3)
-    tree = sqlgain.grow("t", "y", db=con, algorithm="id3")
+    tree = sqlgain.grow("t", "y", db=con, algorithm="id3", nominal=["y"])
     with pytest.raises(sqlgain.SqlgainError, match=r'already has "confidence".*prefix'):
         tree.predict("t", db=con)
     added = ("prediction", "confidence", "node_id", "probability_Yes_1", "probability_yes_2")

@@ -27,13 +27,29 @@ class Block:
     masks: Sequence[int]
     pairs: Mapping[int, FieldPair]
 
+    def keys(self, width: int) -> list[int]:
+        """The word and the mask of each of `width` keys. Keys that it does not need are empty."""
+        padding = [(self.words[0], 0)] * (width - len(self.words))
+        return [n for key in [*zip(self.words, self.masks, strict=True), *padding] for n in key]
+
+    def members(self) -> list[tuple[int, ...]]:
+        """Its rows of the `members` of the `block_members` macro."""
+
+        def position(field: Field | None) -> tuple[int, int, int]:
+            return (self.words.index(field.word), field.shift, field.mask) if field else (0, 0, 0)
+
+        return [
+            (self.number, number, added.index, *position(added), *position(known))
+            for number, (known, added) in self.pairs.items()
+        ]
+
 
 def plan_blocks(pairs: Mapping[int, FieldPair], class_bits: int) -> list[Block]:
     """Blocks that serve each of `pairs` once. Each starts from the largest pair still waiting,
     and takes in the fields that complete the most pairs for the room that they need."""
-    fields = {_index(field): field for pair in pairs.values() for field in pair if field}
+    fields = {field.index: field for pair in pairs.values() for field in pair if field}
     sizes = {index: f.coding.size + f.coding.has_missing for index, f in fields.items()}
-    waiting = {number: {_index(f) for f in pair if f} for number, pair in pairs.items()}
+    waiting = {number: {f.index for f in pair if f} for number, pair in pairs.items()}
     blocks: list[Block] = []
     while waiting:
         largest = max(waiting.values(), key=lambda needed: math.prod(sizes[i] for i in needed))
@@ -58,7 +74,3 @@ def plan_blocks(pairs: Mapping[int, FieldPair], class_bits: int) -> list[Block]:
             masks[field.word] |= field.mask << field.shift
         blocks.append(Block(len(blocks), list(masks), list(masks.values()), served))
     return blocks
-
-
-def _index(field: Field) -> int:
-    return field.coding.attribute.index

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 #: Branches of a cut. A split with no cut has a branch per code, and 0 is missing there too.
@@ -12,35 +12,40 @@ MISSING, LOW, HIGH = 0, 1, 2
 @dataclass(frozen=True, slots=True)
 class Split:
     """`cut` is the highest code on the low side of a threshold, and 0 for a branch per value.
-    `charge` is the bits that finding it cost, among `rivals` attributes."""
+    `penalty` is the bits that name the test, which won among so many `candidates`."""
 
     attribute: int
     cut: int
     next_code: int | None
     gain: float
     gain_ratio: float
-    charge: float
-    rivals: int
+    penalty: float
+    candidates: int
 
 
 @dataclass(eq=False, slots=True)
-class Bud:
-    """`codes` are those of the nominal values that lead here, and 0 if missing values do."""
+class GrowingNode:
+    """`codes` are those of the nominal values that lead here, and 0 if missing values do. `counts`
+    has each class's weight, and `squares` that statistic of each class, if it is counted."""
 
-    parent: Bud | None = None
+    parent: GrowingNode | None = None
     branch: int = 0
     depth: int = 0
     codes: set[int] = field(default_factory=set)
     counts: dict[int, float] = field(default_factory=dict)
+    squares: dict[int, float] = field(default_factory=dict)
     weight: float = 0
     split: Split | None = None
-    children: list[Bud] = field(default_factory=list)
+    children: list[GrowingNode] = field(default_factory=list)
     #: Whether rows that lack the split's attribute go down every branch.
     shares_missing: bool = False
 
-    def add(self, class_: int, weight: float) -> None:
+    def add(self, class_: int, statistics: Mapping[str, float]) -> None:
+        weight = statistics["weight"]
         self.counts[class_] = self.counts.get(class_, 0) + weight
         self.weight += weight
+        if "squares" in statistics:
+            self.squares[class_] = self.squares.get(class_, 0) + statistics["squares"]
 
     @property
     def errors(self) -> float:
@@ -49,10 +54,10 @@ class Bud:
     def make_leaf(self) -> None:
         self.split, self.children = None, []
 
-    def walk(self) -> Iterator[Bud]:
+    def walk(self) -> Iterator[GrowingNode]:
         """This node and all below it, parents first. A loop, because trees can be deep."""
         stack = [self]
         while stack:
-            bud = stack.pop()
-            yield bud
-            stack += reversed(bud.children)
+            node = stack.pop()
+            yield node
+            stack += reversed(node.children)

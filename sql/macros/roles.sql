@@ -73,15 +73,12 @@
     from {{ relation }} as source
 {% endmacro %}
 
-{# One row, from `class_totals`: the `weight_scale` that turns weights into evidence, and the
-   `row_share`, the rows that each unit of that evidence stands for.
-
-   Whole weights count rows. Others are sampling weights, whose size says nothing of the evidence:
-   that is Kish's effective number of rows. #}
-{% macro weight_summary(totals) %}
-    select
-        case when sum(fractions) > 0 then sum(weight) / sum(squares) else 1 end as weight_scale,
-        case when sum(fractions) > 0 then sum(row_count) * sum(squares) / sum(weight) / sum(weight) else 1 end as row_share
-    from {{ totals }} as totals
-    where label is not null
+{# The `columns` that are named as keys and have no role in `used` (a list of names), as attributes
+   numbered from `first_index`. One that the user left out may still name the units. #}
+{% macro spare_keys(columns, used, first_index) %}
+    {% set spares = [] %}
+    {% for column in columns if column.name not in used and column.type != 'other' and sqlgain.is_named_as_key(column.name) %}
+        {% do spares.append(sqlgain.as_attribute(column, first_index + loop.index0, false, false)) %}
+    {% endfor %}
+    {{ return(spares) }}
 {% endmacro %}

@@ -81,7 +81,7 @@
                 {% set literals = sqlgain.literals(attribute.labels, tree.types[name]) -%}
                 coalesce(
                     {% if literals | length > sqlgain.longest_list() %}sqlgain_code_{{ attribute.number }},
-                    {% elif literals %}{{ sqlgain.dialect().place_in.format(value, literals | join(', ')) }},{% endif %}
+                    {% elif literals %}{{ sqlgain.dialect().position_in.format(value, literals | join(', ')) }},{% endif %}
                     case when {{ value }} is null then 0 end
                 )
             {%- endif %} as sqlgain_value_{{ attribute.number }}

@@ -1,0 +1,195 @@
+{# From a profile to the counts table, whose codes are 1, 2, 3, ... and 0 for missing values.
+
+   In a large table a number's codes are bins. They come from its histogram, not from a sample, so
+   they depend on the values alone. A crowded bucket (of dates far from zero, say) is divided into
+   parts, and what is crowded even then into a piece per value. Neighbours are merged into bins of
+   similar weight. Where the target takes a sharp step, a bin ends at exactly that value. #}
+
+{# The most rows at which so many numeric columns keep every value. An exact search sorts all
+   rows of all of them, again for each round of cuts or level of a tree. #}
+{% macro exact_rows(numeric_columns=1) %}
+    {{ return([10000, [100000, 3000000 // (numeric_columns or 1)] | min] | max) }}
+{% endmacro %}
+
+{# One row per bucket, part or piece of `profile`, with its `position` among its attribute's
+   `buckets`, and their `known_weight`. #}
+{% macro buckets(profile) %}
+    select
+        attribute, bucket, part, piece,
+        max(low) as low, max(high) as high, max(label) as label, max(varies) as varies,
+        sum(weight) as weight,
+        sum(sum(weight)) over (partition by attribute) as known_weight,
+        count(*) over (partition by attribute) as buckets,
+        row_number() over (partition by attribute order by bucket, part, piece) as position
+    from {{ profile }} as profile
+    where bucket is not null
+    group by attribute, bucket, part, piece
+{% endmacro %}
+
+{% macro divided_columns() %}
+    {{ return({'attribute': 'integer', 'bucket': 'double', 'part': 'double', 'low': 'double', 'high': 'double'}) }}
+{% endmacro %}
+
+{# One row for each of `buckets` that must be divided: it outweighs two bins, buckets are fewer than
+   bins, or it lies beside one of `steps`, which may be none. #}
+{% macro crowded_buckets(buckets, bins, steps=none) %}
+    select attribute, bucket, part, low, high
+    from {{ buckets }} as buckets
+    where varies = 1 and (
+        buckets <= {{ bins }} or weight > 2.000001 * known_weight / {{ bins }}
+        {%- if steps %}
+        or (attribute, position) in (select attribute, step from {{ steps }} as steps)
+        or (attribute, position - 1) in (select attribute, step from {{ steps }} as steps)
+        {%- endif %}
+    )
+{% endmacro %}
+
+{# `profile` with its `divided` buckets replaced by the `finer` profile of them. #}
+{% macro divided_profile(dataset, profile, divided, finer) %}
+    select {{ sqlgain.profile_list(dataset, {}) }}
+    from {{ profile }} as profile
+    left join (select attribute, bucket, part, 1 as is_divided from {{ divided }} as listed) as divided using (attribute, bucket, part)
+    where is_divided is null
+    union all
+    select {{ sqlgain.profile_list(dataset, {}) }} from {{ finer }} as finer
+{% endmacro %}
+
+{# One row per (attribute, bucket, class) of the numbers that have more buckets than `bins`, as the
+   `numbers` of cuts.sql. A bucket's position is its code. #}
+{% macro bucket_counts(dataset, profile, buckets, bins) %}
+    select attribute, code, class, low, high, {{ sqlgain.evidence_columns(dataset.weight_scale) }}
+    from (
+        select attribute, position as code, class, buckets.low, buckets.high, sum(profile.weight) as weight
+        from {{ profile }} as profile
+        join {{ buckets }} as buckets using (attribute, bucket, part, piece)
+        where buckets > {{ bins }}
+        group by attribute, position, class, buckets.low, buckets.high
+    ) as counts
+{% endmacro %}
+
+{# One row for each of the `cuts` of `bucket_counts` that is a sharp step, and not one of the many
+   small ones in a smooth trend. `step` is the code below it, and the two intervals beside it run
+   from `low` to `high`. Sharpness is the share of entropy that the cut would remove if the two
+   intervals weighed the same. A few steps at most are kept, the sharpest first. #}
+{% macro sharp_steps(numbers, cuts, bins) %}
+    with sides as (
+        select attribute, step, case when code <= step then 0 else 1 end as branch, class, min(low) as low, max(high) as high, sum(weight) as weight
+        from {{ numbers }} as numbers
+        join (
+            select
+                attribute, code as step,
+                coalesce(lag(code) over (partition by attribute order by code), 0) as above,
+                coalesce(lead(code) over (partition by attribute order by code), {{ sqlgain.top_code() }}) as up_to
+            from {{ cuts }} as cuts
+        ) as neighbours using (attribute)
+        where code > above and code <= up_to
+        group by attribute, step, case when code <= step then 0 else 1 end, class
+    ),
+    balanced as (
+        select attribute, step, branch, class, weight / sum(weight) over (partition by attribute, step, branch) as weight
+        from sides
+    ),
+    sharpness as (
+        select attribute, step, {{ sqlgain.ratio('max(before_cut.entropy) - sum(after_cut.entropy)', 'max(before_cut.entropy)') }} as sharpness
+        from ({{ sqlgain.impurities(sqlgain.subquery(sqlgain.class_counts('balanced', ['attribute', 'step'])), ['attribute', 'step']) }}) as before_cut
+        join ({{ sqlgain.impurities('balanced', ['attribute', 'step', 'branch']) }}) as after_cut using (attribute, step)
+        group by attribute, step
+    )
+    select attribute, step, min(low) as low, max(high) as high
+    from sides
+    join (
+        select *, row_number() over (partition by attribute order by {{ sqlgain.sort_key('sharpness') }} desc, step) as preference
+        from sharpness
+        where sharpness >= 0.01
+    ) as ordered using (attribute, step)
+    where preference <= {{ [16, bins // 4] | min }}
+    group by attribute, step
+{% endmacro %}
+
+{# One row per edge that a bin must have: the `position` of the best cut between the two intervals of
+   each of `steps`, now that `numbers` has the values around it one by one. #}
+{% macro step_edges(numbers, steps, classes) %}
+    {% set counts -%}
+        (
+            select attribute, step, code as position, class, weight
+            from {{ numbers }} as numbers
+            join {{ steps }} as steps using (attribute)
+            where numbers.low >= steps.low and numbers.high <= steps.high
+        )
+    {%- endset %}
+    {% set candidates -%}
+        (
+            select attribute, step, position, {{ sqlgain.boundary_gain('entropy') }} as gain
+            from ({{ sqlgain.boundaries(counts, ['attribute', 'step'], ['entropy'], classes) }}) as boundaries
+            where next_position is not null
+        )
+    {%- endset %}
+    select distinct attribute, position
+    from ({{ sqlgain.best(candidates, 'position', ['attribute', 'step'], 'gain', 1e-12, 'position') }}) as best_cuts
+{% endmacro %}
+
+{# One row for each of `buckets`, with the code and range of its bin. A very common value counts as
+   two bins at most, which gives it a bin of its own and leaves the other bins to the rest. Bins also
+   end at `edges`, which may be none. #}
+{% macro binned_buckets(buckets, edges, bins) %}
+    with marked as (
+        select *, {{ sqlgain.dialect().least }}(weight, 2 * known_weight / {{ bins }}) as room
+        from {{ buckets }} as buckets
+        {%- if edges %}
+        left join (select attribute, position, 1 as is_edge from {{ edges }} as listed) as edges using (attribute, position)
+        {%- else %}
+        cross join (select 0 as is_edge) as no_edges
+        {%- endif %}
+    ),
+    placed as (
+        select
+            *,
+            case when buckets <= {{ bins }} then position
+                else {{ sqlgain.part_at(
+                    '((sum(room) over up_to_here) - room / 2) / sum(room) over whole', '(' ~ bins ~ ' - sum(coalesce(is_edge, 0)) over whole)'
+                ) }} + (sum(coalesce(is_edge, 0)) over up_to_here) - coalesce(is_edge, 0)
+            end as bin
+        from marked
+        window
+            up_to_here as (partition by attribute order by position rows unbounded preceding),
+            whole as (partition by attribute)
+    ),
+    bins as (
+        select
+            attribute, bin, min(low) as low, max(high) as high, max(position) as top,
+            row_number() over (partition by attribute order by bin) as code
+        from placed
+        group by attribute, bin
+    )
+    select
+        attribute, placed.bucket, placed.part, placed.piece, code, bins.low, bins.high, top_buckets.label,
+        case when placed.buckets > {{ bins }} then 1 else 0 end as binned
+    from placed
+    join bins using (attribute, bin)
+    join (select attribute, position as top, label from {{ buckets }} as buckets) as top_buckets using (attribute, top)
+{% endmacro %}
+
+{# The counts table: one row per (attribute, segment, code, class) of a `profile`, with the statistics
+   and the code's `label`, `low` and `high`. `bins` has the `binned_buckets`, or is none if each
+   bucket is a value. #}
+{% macro coded_counts(dataset, profile, bins) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    {% set statistics = sqlgain.statistic_names(dataset) %}
+    select
+        {{ keys }}, class,
+        case when label is null then 0 else dense_rank() over (partition by attribute order by label nulls last) end as code,
+        label, low, high, 0 as binned, {{ statistics | join(', ') }}
+    from {{ profile }} as profile
+    where bucket is null
+    union all
+    {% if bins %}
+    select {{ keys }}, class, code, bins.label, bins.low, bins.high, binned, {{ sqlgain.summed(statistics) }}
+    from {{ profile }} as profile
+    join {{ bins }} as bins using (attribute, bucket, part, piece)
+    group by {{ keys }}, class, code, bins.label, bins.low, bins.high, binned
+    {% else %}
+    select {{ keys }}, class, {{ sqlgain.cast_to('bucket', 'bigint') }}, label, low, high, 0, {{ statistics | join(', ') }}
+    from {{ profile }} as profile
+    where bucket is not null
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,111 @@
+{# The effective sample size. Weights say how much rows matter, and not how much they prove.
+
+   Wherever chance is judged, weights are first multiplied by the `weight_scale` from here. It is
+   one over the design effect: how many times more the classes' shares vary by chance than they
+   would among as many independent rows as the weights add up to. #}
+
+{# One row: the `weight_scale`. `totals` has one row per class, with the `weight` and the `squares` of
+   the pieces of evidence. Each class's design effect is Kish's, and a rare class counts most, since
+   its share is the least certain (Rao and Scott). A lone class is a little rare, to count at all. #}
+{% macro weight_scale(totals) %}
+    select sum(rarity) / sum(rarity * squares / weight) as weight_scale
+    from (
+        select *, 1.000000001 - weight / sum(weight) over () as rarity
+        from {{ totals }} as totals
+        where weight > 0
+    ) as classes
+{% endmacro %}
+
+{# One row per (attribute, class) of an exact `profile`, with the `weight` and `squares` that it
+   would have if each value were a unit. Each row that lacks the value is a unit of its own. #}
+{% macro unit_totals(profile) %}
+    select attribute, class, sum(weight) as weight, sum(weight * unit_weight) as squares
+    from (
+        select
+            attribute, class, weight,
+            case when {{ sqlgain.is_known() }} = 1 then sum(weight) over (partition by attribute, bucket, label)
+                else weight / row_count
+            end as unit_weight
+        from {{ profile }} as profile
+    ) as units
+    group by attribute, class
+{% endmacro %}
+
+{# One row per attribute of `guessed_kinds` that may name units: its values are many and repeat, and
+   few of them have several classes. #}
+{% macro unit_suspects(guesses) %}
+    select attribute, max(is_named_as_key) as is_named_as_key, max(1 - is_numeric + may_be_key) as may_be_key
+    from {{ guesses }} as guesses
+    where is_declared = 0
+    group by attribute
+    having sum(known_rows) >= 0.9 * sum(all_rows)
+        and sum(known_rows) >= 1.5 * sum(distinct_values)
+        and sum(value_classes) <= 1.03 * sum(distinct_values)
+        and (max(is_named_as_key) = 1 or (sum(distinct_values) >= 50 and 2e0 * sum(distinct_values) * sum(distinct_values) >= sum(known_rows)))
+{% endmacro %}
+
+{% macro repeat_columns() %}
+    {{ return({
+        'attribute': 'integer', 'units': 'bigint', 'known_rows': 'double', 'known_weight': 'double', 'classes': 'bigint',
+        'impurity': 'double', 'within_values': 'double', 'within_neighbours': 'double',
+    }) }}
+{% endmacro %}
+
+{# One row per attribute of an exact `profile`: the target's Gini impurity in all, within each value,
+   and within each pair of neighbouring numbers. The engine runs this, and it shows no value. #}
+{% macro repeat_summary(profile) %}
+    select attribute, units, known_rows, known_weight, classes, impurity, within_values, within_neighbours
+    from (
+        select attribute, count(*) as classes, sum(row_count) as known_rows, sum(weight) as known_weight,
+            {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
+        from ({{ sqlgain.known_totals(profile, []) }}) as classes
+        group by attribute
+    ) as overall
+    join (
+        select attribute, count(*) as units, sum(impurity) as within_values
+        from (
+            select attribute, {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
+            from ({{ sqlgain.known_totals(profile, ['bucket', 'label']) }}) as cells
+            group by attribute, bucket, label
+        ) as each_value
+        group by attribute
+    ) as by_value using (attribute)
+    join (
+        select attribute, sum(impurity) as within_neighbours
+        from (
+            select attribute, {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
+            from ({{ sqlgain.known_totals('(select *, ' ~ sqlgain.dialect().floor.format('bucket / 2') ~ ' as pair from ' ~ profile ~ ' as profile)', ['pair']) }}) as cells
+            group by attribute, pair
+        ) as each_pair
+        group by attribute
+    ) as by_pair using (attribute)
+{% endmacro %}
+
+{# One row per (attribute, `groups`, class) of the known values of a `profile`. #}
+{% macro known_totals(profile, groups) %}
+    select {{ (['attribute'] + groups) | join(', ') }}, sum(row_count) as row_count, sum(weight) as weight
+    from {{ profile }} as profile
+    where {{ sqlgain.is_known() }} = 1
+    group by {{ (['attribute'] + groups) | join(', ') }}, class
+{% endmacro %}
+
+{# One row per attribute among `suspects` whose values name units, in order of `preference`. Its
+   values repeat, and the target is all but constant within them, where chance would have mixed
+   dozens. Unless it is named as a key, it must have more values than rows per value, and its
+   neighbouring numbers must disagree: else it may simply be the cause of the target. #}
+{% macro unit_attributes(repeats, suspects) %}
+    select
+        attribute, units, may_be_key,
+        row_number() over (order by is_named_as_key desc, may_be_key desc, units, attribute) as preference
+    from {{ repeats }} as repeats
+    join {{ suspects }} as suspects using (attribute)
+    where known_rows >= 1.5 * units and units >= 20 and units >= 5 * classes
+        and (known_rows - units) * impurity / known_weight >= 20
+        and within_values <= 0.05 * impurity * (known_rows - units) / known_rows
+        and (is_named_as_key = 1 or (units >= 50 and 1e0 * units * units >= known_rows and within_neighbours >= 0.2 * impurity))
+{% endmacro %}
+
+{# The select list of statistics as evidence. #}
+{% macro evidence_columns(weight_scale) -%}
+    weight * {{ weight_scale }} as weight
+{%- endmacro %}

@@ -1,0 +1,33 @@
+{# Small looks at a source, or at its profile, that decide what to do next. #}
+
+{% macro attributes_in(relation) -%}
+    select distinct attribute from {{ relation }} as listed
+{%- endmacro %}
+
+{# One row: how many rows there are, and how many different ones in the `columns`. #}
+{% macro distinct_rows(dataset, columns) %}
+    select sum(copies), count(*)
+    from (
+        select count(*) as copies
+        from ({{ sqlgain.attribute_rows(dataset, columns) }}) as training
+        group by class{% for column in columns %}, a{{ column.index }}{% endfor %}
+    ) as combinations
+{% endmacro %}
+
+{# One row if the counts tables `one` and `other` have different numbers of rows anywhere. #}
+{% macro first_difference(one, other) %}
+    select 1
+    from {{ one }} as one
+    full join {{ other }} as other using (attribute, code, class)
+    where one.row_count is distinct from other.row_count
+    limit 1
+{% endmacro %}
+
+{% macro of_attributes(relation, indexes) -%}
+    {{ sqlgain.filtered(relation, 'attribute in (' ~ indexes | join(', ') ~ ')') }}
+{%- endmacro %}
+
+{# One row per attribute of `facts` that is a possible leak. #}
+{% macro leaks(scores, chosen, facts) -%}
+    select attribute from ({{ sqlgain.judged_scores(scores, chosen, facts, ['attribute']) }}) as judged where is_leak
+{%- endmacro %}

@@ -1,0 +1,87 @@
+{# How `auto` splits any attribute in two. A number's values are in order already. A nominal
+   attribute's are put in order by their share of one class, and a grouping is a cut of that order.
+   With two classes that finds the best grouping of all (Breiman and others). `counts`, `rules` and
+   `table` are as in splits.sql. #}
+
+{# One row per (node, nominal attribute, ordering): the classes that it tells most about. #}
+{% macro telling_classes(counts, rules) %}
+    select node, attribute, class as ordering
+    from (
+        select node, attribute, class, sum(weight * ln(weight * total / (value_weight * class_weight)) / total) as information
+        from (
+            select
+                node, attribute, class, weight,
+                sum(weight) over (partition by node, attribute, code) as value_weight,
+                sum(weight) over (partition by node, attribute, class) as class_weight,
+                sum(weight) over (partition by node, attribute) as total
+            from {{ counts }}
+            where is_numeric = 0 and weight > 0
+        ) as cells
+        group by node, attribute, class
+    ) as classes
+    qualify row_number() over (partition by node, attribute order by {{ sqlgain.sort_key('information', '1e9') }} desc, class) <= {{ rules.orderings }}
+{% endmacro %}
+
+{# One row per (node, nominal attribute, ordering, code): the value's weight, and the `amount` of the
+   class that orders it. Two classes need only one ordering. #}
+{% macro first_class_amounts(counts, rules) %}
+    select node, attribute, 0 as ordering, code, sum(case when class = 0 then weight else 0 end) as amount, sum(weight) as value_weight
+    from {{ counts }}
+    where is_numeric = 0
+    group by node, attribute, code
+{% endmacro %}
+
+{% macro telling_class_amounts(counts, rules) %}
+    select node, attribute, ordering, code, sum(case when class = ordering then weight else 0 end) as amount, sum(weight) as value_weight
+    from {{ counts }}
+    join ({{ sqlgain.telling_classes(counts, rules) }}) as orderings using (node, attribute)
+    group by node, attribute, ordering, code
+{% endmacro %}
+
+{# One row per row of `amounts`. A value's `position` is the number of values up to it, by their
+   smoothed shares; equal shares stay together. Two values need no order. #}
+{% macro ordered_values(amounts, rules, table) %}
+    {% set smoothing = sqlgain.number(rules.smoothing / table.weight_scale) %}
+    select
+        node, attribute, ordering, code, value_count,
+        count(*) over (partition by node, attribute, ordering order by sort_key) as position
+    from (
+        select
+            node, attribute, ordering, code,
+            count(*) over one_ordering as value_count,
+            case when count(*) over one_ordering = 2 then code else {{ sqlgain.sort_key(
+                '(amount + ' ~ smoothing ~ ' * sum(amount) over one_ordering / sum(value_weight) over one_ordering) / (value_weight + ' ~ smoothing ~ ')', '1e9'
+            ) }} end as sort_key
+        from ({{ amounts }}) as amounts
+        window one_ordering as (partition by node, attribute, ordering)
+    ) as shares
+{% endmacro %}
+
+{# The bits needed to say which `chosen` of so many `values` are on the left: few for one value against
+   the rest, a bit per value for an even division, and none for just two values. #}
+{% macro grouping_penalty(chosen, values) -%}
+    {%- set terms = sqlgain.term('entropy', sqlgain.as_double(chosen)) ~ ' + ' ~ sqlgain.term('entropy', sqlgain.as_double(values ~ ' - ' ~ chosen)) -%}
+    case when {{ values }} > 2 then {{ sqlgain.in_base(sqlgain.impurity('entropy', sqlgain.as_double(values), terms), 2) }} - 2 else 0 end
+{%- endmacro %}
+
+{# Placed counts have a row per (node, attribute, ordering, code, class), with the code's `position`.
+   In ordering 0 a number's missing values come first. #}
+{% macro placed_numbers(counts, statistics) %}
+    select node, attribute, 0 as ordering, 0 as value_count, code as position, class, {{ statistics | join(', ') }}
+    from {{ counts }}
+    where is_numeric = 1
+{% endmacro %}
+
+{# In ordering 1 they come last. #}
+{% macro placed_missing_last(counts, statistics) %}
+    select node, attribute, 1, 0, case when code = 0 then {{ sqlgain.top_code() }} else code end, class, {{ statistics | join(', ') }}
+    from {{ counts }}
+    semi join (select node, attribute from {{ counts }} where is_numeric = 1 and code = 0) as with_missing using (node, attribute)
+{% endmacro %}
+
+{% macro placed_values(counts, ordered_values, statistics) %}
+    select node, attribute, ordering, value_count, position, class, {{ statistics | join(', ') }}
+    from {{ counts }}
+    join {{ ordered_values }} using (node, attribute, code)
+    where value_count > 1
+{% endmacro %}

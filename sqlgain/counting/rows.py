@@ -1,0 +1,177 @@
+"""The one way to count rows in groups. The engine counts, and the scorer gets a counts table: a row
+per (group, attribute, code, class) with the target's statistics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from sqlgain.counting.blocks import FieldPair, plan_blocks
+from sqlgain.counting.encoding import Encoder
+from sqlgain.counting.layout import Layout
+from sqlgain.errors import SqlgainError
+from sqlgain.prepare.codings import ABSENT, Coding, Method
+from sqlgain.prepare.holdout import Holdout
+from sqlgain.prepare.prepared import Prepared
+
+#: Handling one cell of a count costs about as much as counting this many rows.
+_ROWS_PER_CELL = 40
+#: More cells than this in one bundle outgrow the processor's cache.
+_MOST_CELLS = 1 << 16
+
+
+class EncodedRows:
+    """The training rows as packed codes, each in a numbered node. All start in node 0.
+
+    Rows that a `holdout` keeps back are left out. `with_squares` adds the statistic from which a
+    part of the rows gets a sample size of its own, if rows are weighted or come in units."""
+
+    def __init__(
+        self,
+        prepared: Prepared,
+        codings: Sequence[Coding],
+        holdout: Holdout | None = None,
+        *,
+        with_squares: bool = False,
+    ) -> None:
+        workspace, sql, dataset = prepared.workspace, prepared.workspace.sql, prepared.dataset
+        self._prepared, self._workspace, self._sql = prepared, workspace, sql
+        self._classes = len(prepared.classes.labels)
+        self.layout = Layout(codings, self._classes)
+        others = {}
+        if with_squares and (dataset.weight or dataset.unit):
+            others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
+        self._amounts = [*sql.amounts(dataset), *others]
+        self._is_as_profiled = holdout is None and not others
+        if holdout:
+            dataset, others["held"] = replace(dataset, relation=holdout.all_rows), holdout.mark
+        encoder = Encoder(prepared, self.layout, others, [holdout.mark] if holdout else [])
+        query = encoder.query(dataset)
+        if holdout:
+            query = sql.kept_rows(sql.subquery(query), self.layout.words, self._amounts)
+        self._rows = workspace.keep(query, "Encoding rows")
+        # An engine may compute a working table only when it is first read.
+        self._spent = encoder.spent
+
+    @property
+    def statistics(self) -> dict[str, str]:
+        return dict(self._sql.statistics(self._amounts))
+
+    def root_counts(self, rows: int, doing: str) -> str:
+        """The counts of node 0, which has so many `rows`. The profile has them already, unless the
+        rows differ. Without a snapshot they may have changed, so they are counted and compared."""
+        scorer = self._workspace.scorer
+        if not self._is_as_profiled:
+            return self.node_counts(1, rows, doing)
+        fields = [
+            (f.index, ABSENT * (f.coding.method is Method.PRESENCE)) for f in self.layout.fields
+        ]
+        profiled = scorer.sql.subquery(
+            scorer.sql.root_counts(self._prepared.counts, fields, list(self.statistics))
+        )
+        is_copied = self._workspace.is_stored(self._prepared.dataset.relation)
+        is_file = self._prepared.source.table is None
+        if not is_copied and (is_file or not self._workspace.engine.has_snapshot):
+            counted = self.node_counts(1, rows, doing)
+            if scorer.run(scorer.sql.first_difference(profiled, counted)):
+                raise source_changed()
+        return str(profiled)
+
+    def route(
+        self,
+        splits: Sequence[Sequence[int]],
+        routes: Sequence[Sequence[float]],
+        doing: str,
+        *,
+        shares: bool,
+        is_last: bool,
+    ) -> None:
+        """Send the rows to new nodes, as the `routed_rows` macro does. With `shares`, a route takes
+        only its share of a row's weight. The rows of the last level are counted only once."""
+        amounts = {name: name for name in self._amounts}
+        if shares:
+            amounts["weight"] = "weight * share" if "weight" in amounts else "share"
+        query = self._sql.routed_rows(self._rows, self.layout, splits, routes, amounts)
+        self._amounts = list(amounts)
+        self._spent.append(self._rows)
+        is_read_once = is_last and self.layout.words <= self._sql.dialect()["words_per_scan"]
+        self._rows = (
+            self._sql.subquery(query) if is_read_once else self._workspace.keep(query, doing)
+        )
+
+    def node_counts(self, nodes: int, rows: float, doing: str) -> str:
+        """The counts of the first so many `nodes`, which have about so many `rows` in all."""
+        sql, scorer_sql, layout = self._sql, self._workspace.scorer.sql, self.layout
+        dialect, statistics = sql.dialect(), self.statistics
+        bundles = layout.bundles(min(rows / _ROWS_PER_CELL, _MOST_CELLS) / (nodes * self._classes))
+        number_shift = max(bundle.bits for bundle in bundles)
+        shifts = number_shift + len(bundles).bit_length(), number_shift
+        count = sql.bundle_set_counts if dialect["grouping_sets"] else sql.bundle_counts
+        scans = [
+            count(self._rows, nodes << layout.class_bits, list(batch), *shifts, statistics)
+            for _, batch in groupby(
+                bundles, lambda bundle: bundle.word // dialect["words_per_scan"]
+            )
+        ]
+        cells = self._fetch(scans, {"cell": "bigint", **dict.fromkeys(statistics, "double")}, doing)
+        members = [
+            (bundle.number, field.index, field.shift - bundle.shift, field.mask)
+            for bundle in bundles
+            for field in bundle.fields
+        ]
+        counts = scorer_sql.bundle_members(
+            cells, members, *shifts, layout.class_bits, list(statistics)
+        )
+        if len(members) > len(bundles):
+            counts = scorer_sql.summed_counts(counts, "node", list(statistics))
+        return str(scorer_sql.subquery(counts))
+
+    def pair_counts(self, pairs: Mapping[int, FieldPair], doing: str) -> str:
+        """The counts of the second field of each numbered `pair`, in a `stratum` for each code of
+        the first. The rows must not have been routed."""
+        sql, scorer_sql, statistics = self._sql, self._workspace.scorer.sql, self.statistics
+        is_pivoted = self._classes <= sql.few_classes()
+        pivot = sql.pivot(statistics, "slot", range(self._classes)) if is_pivoted else None
+        others = [] if pivot else ["slot"]
+        sums = (
+            pivot["aggregates"]
+            if pivot
+            else {name: sql.sum_of(adds) for name, adds in statistics.items()}
+        )
+        blocks = plan_blocks(pairs, 0 if pivot else self.layout.class_bits)
+        width = max(len(block.words) for block in blocks)
+        if sql.dialect()["columns_per_scan"] == 1:
+            scans = [sql.block_counts(self._rows, block, width, others, sums) for block in blocks]
+        else:
+            scans = [sql.stacked_block_counts(self._rows, blocks, width, others, sums)]
+        keys = {"block": "integer", **{f"key{n}": "bigint" for n in range(width)}}
+        columns = {**keys, **dict.fromkeys(others, "integer"), **dict.fromkeys(sums, "double")}
+        members = [member for block in blocks for member in block.members()]
+        counts = scorer_sql.block_members(
+            self._fetch(scans, columns, doing), members, width, others, list(sums)
+        )
+        if pivot:
+            counts = scorer_sql.unpivoted(counts, ["pair", "stratum", "attribute", "code"], pivot)
+        return str(scorer_sql.subquery(counts))
+
+    def close(self) -> None:
+        self._spent.append(self._rows)
+        self._release_spent()
+
+    def _fetch(self, scans: Sequence[str], columns: Mapping[str, str], doing: str) -> str:
+        counts = self._workspace.fetch(self._sql.union_all(scans), columns, doing)
+        if self._workspace.is_stored(self._rows):
+            self._release_spent()
+        return counts
+
+    def _release_spent(self) -> None:
+        while self._spent:
+            self._workspace.release(self._spent.pop())
+
+
+def source_changed() -> SqlgainError:
+    return SqlgainError(
+        "The source changed while the tree grew, so its counts do not add up. "
+        "Run it again, or grow the tree on a copy."
+    )

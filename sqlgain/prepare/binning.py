@@ -1,0 +1,81 @@
+"""Running the steps of `sql/macros/binning.sql`. Most columns need none of its further scans, so
+each is run only for those that do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute
+from sqlgain.prepare.dataset import Dataset
+
+_DOING = "Binning numbers"
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The scorer's relations of a `profile` and of its `buckets`."""
+
+    profile: str
+    buckets: str
+
+
+class Binner:
+    def __init__(
+        self, workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
+    ) -> None:
+        self._workspace, self._scorer, self._sql = workspace, workspace.scorer, workspace.scorer.sql
+        self._dataset, self._attributes, self._bins = dataset, attributes, bins
+
+    def bin(self, profile: str) -> tuple[Histogram, str]:
+        """The finest histogram, and the relation of its `binned_buckets`."""
+        sql, bins, engine_sql = self._sql, self._bins, self._workspace.sql
+        histogram = self._histogram(profile)
+        crowded = sql.crowded_buckets(histogram.buckets, bins)
+        histogram = self._divided(histogram, crowded, engine_sql.bucket_parts)
+        steps = self._sharp_steps(histogram)
+        crowded = sql.crowded_buckets(histogram.buckets, bins, steps)
+        histogram = self._divided(histogram, crowded, engine_sql.part_pieces)
+        edges = None
+        if steps:
+            numbers = sql.subquery(self._bucket_counts(histogram))
+            edges = sql.subquery(sql.step_edges(numbers, steps, sql.class_count(self._dataset)))
+        return histogram, self._keep(sql.binned_buckets(histogram.buckets, edges, bins))
+
+    def _keep(self, query: str) -> str:
+        return self._scorer.keep(query, _DOING)
+
+    def _histogram(self, profile: str) -> Histogram:
+        return Histogram(profile, self._keep(self._sql.buckets(profile)))
+
+    def _among(self, relation: str) -> list[Attribute]:
+        indexes = {index for (index,) in self._scorer.run(self._sql.attributes_in(relation))}
+        return [attribute for attribute in self._attributes if attribute.index in indexes]
+
+    def _divided(self, histogram: Histogram, crowded: str, divide: Callable[..., str]) -> Histogram:
+        """`histogram` with its `crowded` buckets counted again by the macro `divide`."""
+        workspace, sql, dataset = self._workspace, self._workspace.sql, self._dataset
+        divided = self._keep(crowded)
+        if not (attributes := self._among(divided)):
+            return histogram
+        per_scan = sql.columns_per_scan(dataset, len(self._attributes))
+        listed = workspace.send(divided, sql.divided_columns())
+        query = sql.finer_profile(divide, dataset, attributes, per_scan, listed)
+        finer = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
+        return self._histogram(
+            self._keep(self._sql.divided_profile(dataset, histogram.profile, divided, finer))
+        )
+
+    def _bucket_counts(self, histogram: Histogram) -> str:
+        return str(
+            self._sql.bucket_counts(self._dataset, histogram.profile, histogram.buckets, self._bins)
+        )
+
+    def _sharp_steps(self, histogram: Histogram) -> str | None:
+        sql = self._sql
+        numbers = self._keep(self._bucket_counts(histogram))
+        cuts = sql.subquery(sql.mdl_cuts(numbers, ["attribute"], sql.class_count(self._dataset)))
+        steps = self._keep(sql.sharp_steps(numbers, cuts, self._bins))
+        self._scorer.release(numbers)
+        return steps if self._among(steps) else None

@@ -1,0 +1,223 @@
+"""The prepared dataset, which every question starts from. Its table is profiled once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from sqlgain.engines.base import working_name
+from sqlgain.engines.workspace import Workspace
+from sqlgain.io.columns import Attribute
+from sqlgain.io.sources import Source
+from sqlgain.options import Options
+from sqlgain.prepare.binning import Binner, Histogram
+from sqlgain.prepare.classes import Classes, read_classes
+from sqlgain.prepare.dataset import (
+    Dataset,
+    check_numbers,
+    choose_attributes,
+    choose_dataset,
+    snapshot,
+    spare_keys,
+    with_text_dates,
+)
+from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, weight_scale
+from sqlgain.prepare.holdout import set_aside
+
+_DOING = "Profiling columns"
+#: Planning takes memory for every column of the table in every scan of a statement.
+_COLUMNS_PER_STATEMENT = 200
+
+
+@dataclass(frozen=True)
+class Readings:
+    """The scorer's relations that the `scoring_steps` macro makes."""
+
+    numbers: str
+    mdl_cuts: str
+    classes: str
+    intervals: str
+    sizes: str
+    scores: str
+    chosen: str
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`counts` is the counts table of the whole dataset, and `facts` has its `column_facts`. Both
+    are in the scorer, as are the `histogram` and the `bins` of a large table's numbers. `profile`
+    is in the engine, and so are the rows that `holdout_where` has `set_aside`."""
+
+    workspace: Workspace
+    source: Source
+    options: Options
+    call: str
+    dataset: Dataset
+    classes: Classes
+    attributes: Sequence[Attribute]
+    profile: str
+    facts: str
+    counts: str
+    histogram: Histogram | None
+    bins: str | None
+    set_aside: str | None
+
+    @cached_property
+    def readings(self) -> Readings:
+        """Every attribute's split, scored in each way that it can be read."""
+        return self._read(self.facts, self._summaries())
+
+    @property
+    def cuts(self) -> str:
+        """The scorer's relation of the cuts that the ranking reports."""
+        sql, readings = self.workspace.scorer.sql, self.readings
+        keys = sql.split_keys(self.dataset)
+        return str(sql.subquery(sql.chosen_cuts(readings.intervals, readings.chosen, keys)))
+
+    def readings_of(self, indexes: Sequence[int]) -> Readings:
+        """The readings of at least these attributes. The pooled ones have only their own."""
+        if "readings" in vars(self):
+            return self.readings
+        return self._read(self.workspace.scorer.sql.of_attributes(self.facts, indexes), None)
+
+    def _read(self, facts: str, summaries: str | None) -> Readings:
+        scorer, prefix = self.workspace.scorer, f"{working_name()}_"
+        steps = scorer.sql.scoring_steps(
+            self.dataset, self.counts, facts, summaries, self.options.cuts, prefix
+        )
+        return Readings(*scorer.keep_steps(steps, "Scoring columns"))
+
+    def _summaries(self) -> str | None:
+        workspace, sql, dataset = self.workspace, self.workspace.sql, self.dataset
+        pooled = _pooled(workspace, dataset, self.facts, "is_numeric = 0")
+        if pooled is None:
+            return None
+        columns = {**sql.key_columns(dataset), **sql.size_columns()}
+        return workspace.fetch(sql.pooled_sizes(dataset, self.profile, pooled), columns, _DOING)
+
+
+def prepare(
+    workspace: Workspace, source: Source, target: str, options: Options, call: str
+) -> Prepared:
+    """`call` names the public call that it is for."""
+    dataset = choose_dataset(source, target, options)
+    attributes = choose_attributes(source, dataset, options)
+    # The classic algorithms take every row at face value, but a holdout must not.
+    seeks_unit = dataset.unit is None and (options.algorithm == "auto" or bool(options.holdout))
+    spares = spare_keys(source, dataset, attributes) if seeks_unit else []
+    held_out = None
+    if options.holdout_where is not None:
+        dataset, held_out = set_aside(workspace, dataset, [*attributes, *spares], options)
+    elif source.computed or (options.where is not None and call != "rank"):
+        dataset = snapshot(workspace, dataset, [*attributes, *spares])
+    check_numbers(workspace, dataset, attributes)
+    attributes = with_text_dates(workspace, dataset, attributes)
+    dataset, classes = read_classes(workspace, source, dataset, options)
+    numeric = sum(attribute.kind == "numeric" for attribute in attributes)
+    bins = options.bins if classes.rows > workspace.sql.exact_rows(numeric) else 0
+    is_live = dataset.relation == source.relation and not workspace.engine.has_snapshot
+    if is_live and source.table and call != "rank" and (options.holdout or not bins):
+        # Exact codes are ranks, which a row written during the run would shift.
+        dataset = snapshot(workspace, dataset, [*attributes, *spares])
+
+    scorer = workspace.scorer
+    profile = _profile(workspace, dataset, [*attributes, *spares], bins)
+    is_thorough = seeks_unit and (bool(options.holdout) or call == "report")
+    guesses = _guesses(workspace, dataset, attributes, spares, profile, bins, is_thorough)
+    units = None
+    if seeks_unit:
+        suspects = scorer.sql.subquery(scorer.sql.unit_suspects(guesses))
+        units = find_units(workspace, dataset, [*attributes, *spares], suspects)
+    if units:
+        dataset = replace(dataset, unit=default_unit(workspace, [*attributes, *spares], units))
+    dataset = replace(dataset, weight_scale=weight_scale(workspace, dataset, classes))
+    named = call == "grow" and options.columns is not None
+    facts = scorer.keep(scorer.sql.column_facts(dataset, guesses, units, named), _DOING)
+    if options.algorithm == "auto":
+        point_to_frequency(workspace, dataset, classes, attributes, facts)
+
+    fetched = _fetched(workspace, dataset, profile, facts)
+    histogram = binned = None
+    if bins and numeric:
+        histogram, binned = Binner(workspace, dataset, attributes, bins).bin(fetched)
+        fetched = histogram.profile
+    counts = scorer.keep(scorer.sql.coded_counts(dataset, fetched, binned), _DOING)
+    return Prepared(
+        workspace,
+        source,
+        options,
+        call,
+        dataset,
+        classes,
+        attributes,
+        profile,
+        facts,
+        counts,
+        histogram,
+        binned,
+        held_out,
+    )
+
+
+def _profile(
+    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
+) -> str:
+    sql = workspace.sql
+    per_scan = sql.columns_per_scan(dataset, len(attributes))
+    parts = [
+        workspace.keep(
+            sql.profile(
+                dataset, attributes[start : start + _COLUMNS_PER_STATEMENT], bins, per_scan
+            ),
+            _DOING,
+        )
+        for start in range(0, len(attributes), _COLUMNS_PER_STATEMENT)
+    ]
+    if len(parts) == 1:
+        return parts[0]
+    return str(sql.subquery(sql.union_all([sql.select_all(part) for part in parts])))
+
+
+def _guesses(
+    workspace: Workspace,
+    dataset: Dataset,
+    attributes: list[Attribute],
+    spares: list[Attribute],
+    profile: str,
+    bins: int,
+    is_thorough: bool,
+) -> str:
+    """The scorer's `guessed_kinds`, after a closer look at the binned numbers that need one."""
+    scorer, sql, columns = workspace.scorer, workspace.sql, workspace.sql.summary_columns(dataset)
+    summary = workspace.fetch(sql.profile_summary(dataset, profile), columns, _DOING)
+    guesses = scorer.keep(scorer.sql.guessed_kinds(summary, attributes, spares), _DOING)
+    found = scorer.run(scorer.sql.sample_candidates(guesses, is_thorough)) if bins else []
+    if not found:
+        return guesses
+    chosen = [attribute for attribute in [*attributes, *spares] if (attribute.index,) in found]
+    query = sql.sample_summary(dataset, chosen, sql.columns_per_scan(dataset, len(attributes)))
+    sample = workspace.fetch(query, columns, _DOING)
+    return scorer.keep(scorer.sql.resampled_kinds(dataset, guesses, sample), _DOING)
+
+
+def _pooled(
+    workspace: Workspace, dataset: Dataset, facts: str, condition: str = "true"
+) -> str | None:
+    """The engine's relation of the pooled splits that meet `condition`, if there are any."""
+    scorer = workspace.scorer
+    pooled = scorer.sql.filtered(facts, f"is_pooled = 1 and {condition}")
+    if not scorer.run(scorer.sql.attributes_in(pooled)):
+        return None
+    return workspace.send(pooled, workspace.sql.key_columns(dataset))
+
+
+def _fetched(workspace: Workspace, dataset: Dataset, profile: str, facts: str) -> str:
+    """The engine's profile in the scorer, without the values of identifiers."""
+    sql, scorer = workspace.sql, workspace.scorer
+    pooled = _pooled(workspace, dataset, facts)
+    if pooled is None and scorer is workspace:
+        return profile
+    query = sql.pooled_profile(dataset, profile, pooled) if pooled else sql.select_all(profile)
+    fetched = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
+    return scorer.keep(scorer.sql.select_all(fetched), _DOING)

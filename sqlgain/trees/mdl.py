@@ -1,0 +1,119 @@
+"""The pruning of `auto`: keep a split only if it shortens the description of the labels.
+
+A leaf's labels cost their Dirichlet-multinomial code length, and a split costs the bits that name
+its attribute and its test. Noise cannot be compressed, so it earns no splits, and a segment whose
+rate differs earns one even if the majority class stays the same.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import partial
+
+from sqlgain.prepare.codings import Coding
+from sqlgain.trees.growing import GrowingNode
+from sqlgain.trees.presets import Rules
+from sqlgain.trees.pruning import cheapest, prune
+
+#: Priors of a leaf, from "any mixture" to "nearly always pure".
+_PRIORS = (1.0, 0.3, 0.1, 0.03, 0.01)
+_PURE = 0.03
+#: The share of its bits that a split pays; a wrong one costs little accuracy where labels are
+#: clean. Both come from cross-validation on the training rows of the reference sets.
+_PRICE, _CLEAN_PRICE = 0.9, 0.6
+#: A split that gains less than this share of its neighbour's bits only trims that one's edge.
+_SLIVER = 0.05
+_LARGE_NODE = 1000
+
+
+def stopped_paying(node: GrowingNode, rules: Rules) -> bool:
+    """Whether none of the last few splits above `node` gained more than it cost.
+
+    A large node has the rows to show any real effect, so below the top levels it gets one try.
+    """
+    is_large = node.depth > rules.patience and node.weight * rules.weight_scale > _LARGE_NODE
+    above = node.parent
+    for _ in range(1 if is_large else rules.patience):
+        if above is None or above.split is None:
+            return False
+        cost = above.split.penalty + math.log2(above.split.candidates)
+        if _gained(above) * _split_scale(above, rules) > max(cost, rules.least_bits):
+            return False
+        above = above.parent
+    return True
+
+
+def prune_by_length(
+    root: GrowingNode, codings: Mapping[int, Coding], classes: int, rules: Rules
+) -> None:
+    scales = {node: _split_scale(node, rules) for node in root.walk() if node.split}
+
+    def label_bits(node: GrowingNode, prior: float, scale: float) -> float:
+        def rising(start: float, weight: float) -> float:
+            return math.lgamma(start + weight * scale) - math.lgamma(start)
+
+        each = sum(rising(prior, weight) for weight in node.counts.values())
+        return (rising(prior * classes, node.weight) - each) / math.log(2)
+
+    def added_bits(prior: float, price: float, node: GrowingNode) -> float:
+        """How much a split adds to the description; less than nothing if it pays."""
+        if node.split is None:
+            return 0
+        # A grouping always pays in full: with a value for nearly every row it can fit any labels.
+        test_price = price if codings[node.split.attribute].is_numeric else 1
+        split = test_price * node.split.penalty + price * math.log2(node.split.candidates)
+        after = sum(label_bits(child, prior, scales[node]) for child in node.children)
+        return split + after - label_bits(node, prior, scales[node])
+
+    def shortest(prior: float) -> float:
+        saved, _ = cheapest(root, lambda _: 0, partial(added_bits, prior, 1), 0)
+        return round(label_bits(root, prior, rules.weight_scale) + saved, 5)
+
+    prior = min(_PRIORS, key=shortest)
+    # A rare class also makes leaves pure, so labels count as clean only if the tree halves them.
+    is_clean = prior <= _PURE and shortest(prior) < label_bits(root, prior, rules.weight_scale) / 2
+    price = _CLEAN_PRICE if is_clean else _PRICE
+    prune(root, lambda _: 0, partial(added_bits, prior, price), slack=1e-6)
+    for node in reversed(list(root.walk())):
+        if _is_sliver(node, codings):
+            node.make_leaf()
+
+
+def _split_scale(node: GrowingNode, rules: Rules) -> float:
+    """What turns weights into evidence about this node's split. It is the `weight_scale` of
+    `sql/macros/evidence.sql` among the node's own rows, or less if the smaller branch rests on a
+    few heavy rows or large units."""
+    if not node.children[0].squares:
+        return rules.weight_scale
+    rarity = {class_: node.weight / weight - 1 for class_, weight in node.counts.items()}
+
+    def design_effect(*nodes: GrowingNode) -> float:
+        squares = sum(rarity[class_] * n for part in nodes for class_, n in part.squares.items())
+        weight = sum(rarity[class_] * n for part in nodes for class_, n in part.counts.items())
+        return squares / weight if weight > 0 else 0
+
+    in_branches = sum(design_effect(c) * (1 - c.weight / node.weight) for c in node.children)
+    effect = max(design_effect(*node.children), in_branches)
+    return 1 / effect if effect > 0 else rules.weight_scale
+
+
+def _gained(node: GrowingNode) -> float:
+    return node.split.gain * node.weight if node.split else 0
+
+
+def _is_sliver(node: GrowingNode, codings: Mapping[int, Coding]) -> bool:
+    """Whether a last split only cuts off the bin next to a far stronger threshold above it. That
+    bin holds the true threshold, so it differs because of the binning and not because of the data.
+    """
+    split = node.split
+    if split is None or not codings[split.attribute].is_binned:
+        return False
+    if max(node.children, key=lambda child: child.weight).children:
+        return False
+    above = node.parent
+    while above and above.split:
+        if above.split.attribute == split.attribute and abs(above.split.cut - split.cut) == 1:
+            return _gained(node) < _SLIVER * _gained(above)
+        above = above.parent
+    return False
