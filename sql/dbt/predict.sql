@@ -14,7 +14,7 @@
         {%- do sqlgain.refuse(source.title ~ ' already has "' ~ name ~ '". Set `prefix` to give the new columns other names.') -%}
     {%- endfor -%}
     {%- set columns = sqlgain.scoring_columns(source, stored) -%}
-    {%- set shared = sqlgain.may_be_missing(source, columns) if stored.model.options.algorithm == 'c45' else [] -%}
+    {%- set shared = sqlgain.may_be_missing(source, columns, sqlgain.shared_attributes(stored.model, columns)) -%}
     {{ sqlgain.predictions(
         source.relation, names, sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared), options.probabilities, options.prefix
     ) }}
@@ -38,15 +38,15 @@
     {{ return(columns) }}
 {% endmacro %}
 
-{# The attributes that a scored row may lack. Sharing a row out takes much SQL, so a table gets it
+{# The `attributes` that a scored row may lack. Sharing a row out takes much SQL, so a table gets it
    only where its rows need it. A view must be ready for any row. #}
-{% macro may_be_missing(source, columns) %}
-    {% if not (columns and sqlgain.runs_once() and sqlgain.may_inspect(source)) %}
-        {{ return(columns | list) }}
+{% macro may_be_missing(source, columns, attributes) %}
+    {% if not (attributes and sqlgain.runs_once() and sqlgain.may_inspect(source)) %}
+        {{ return(attributes) }}
     {% endif %}
     {% set counts = run_query(sqlgain.any_missing(source.relation, columns.values())).rows[0] %}
     {% set names = [] %}
-    {% for name, count in zip(columns, counts) if count %}
+    {% for name, count in zip(columns, counts) if count and name in attributes %}
         {% do names.append(name) %}
     {% endfor %}
     {{ return(names) }}

@@ -129,9 +129,9 @@
         {{ return('tests an unknown column') }}
     {% elif node.attribute != parent.split_attribute %}
         {{ return('tests the wrong column') }}
-    {% elif node.operator not in ['=', '<=', '>', 'in', 'is null'] %}
+    {% elif node.operator not in ['=', '<=', '>', 'in', 'is null', 'is not null'] %}
         {{ return('has an unknown operator') }}
-    {% elif node.operator == 'is null' %}
+    {% elif node.operator in ['is null', 'is not null'] %}
         {{ return(none) }}
     {% elif node.value is not string %}
         {{ return('has no value') }}

@@ -1,14 +1,21 @@
 {# A node's test as SQL. A test has an `operator`, a `value` as text and `includes_null`.
    `column` is the tested column as it is stored, and `type` the type that the tree was grown on. #}
 
+{# What is NULL where a row lacks a value. A nested column has no values to compare, but may be present. #}
+{% macro presence_of(column) %}
+    {{ return(sqlgain.quoted(column.name) if column.type == 'other' else sqlgain.value_of(column)) }}
+{% endmacro %}
+
 {% macro is_missing(column) -%}
-    {{ sqlgain.value_of(column) }} is null
+    {{ sqlgain.presence_of(column) }} is null
 {%- endmacro %}
 
 {% macro condition(test, column, type) %}
     {% set value = sqlgain.typed(column) %}
     {% if test.operator == 'is null' %}
         {{ return(sqlgain.is_missing(column)) }}
+    {% elif test.operator == 'is not null' %}
+        {{ return(sqlgain.presence_of(column) ~ ' is not null') }}
     {% elif test.operator == 'in' %}
         {% set known = value ~ ' in (' ~ sqlgain.literals(fromjson(test.value), type) | join(', ') ~ ')' %}
     {% elif test.operator == '>' %}

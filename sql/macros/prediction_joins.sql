@@ -7,13 +7,15 @@
 {% endmacro %}
 
 {# How each tested attribute picks a branch: by the code of its value among `labels`, or by
-   comparison with a threshold of the type numbered `threshold`. #}
+   comparison with a threshold of the type numbered `threshold`, or by its `presence`. #}
 {% macro tested_attributes(tree) %}
     {% set attributes, types = {}, {} %}
     {% for node in tree.nodes[1:] %}
-        {% set attribute = attributes.setdefault(node.attribute, {'number': attributes | length, 'labels': {}, 'threshold': none}) %}
+        {% set attribute = attributes.setdefault(node.attribute, {'number': attributes | length, 'labels': {}, 'threshold': none, 'presence': false}) %}
         {% if node.operator in ['<=', '>'] %}
             {% do attribute.update(threshold=types.setdefault(tree.types[node.attribute], types | length + 1)) %}
+        {% elif node.operator == 'is not null' %}
+            {% do attribute.update(presence=true) %}
         {% endif %}
         {% for label in node.labels if label not in attribute.labels %}
             {% do attribute.labels.update({label: attribute.labels | length + 1}) %}
@@ -23,14 +25,14 @@
 {% endmacro %}
 
 {# One row per branch that leaves `parents`, with what the next step needs to know of its node.
-   A route is a parent's number, scaled, plus 0 for missing, 1 for low, 2 for high, or a code. #}
+   A route is a parent's number, scaled, plus 0 for missing, 1 for low or present, 2 for high, or a code. #}
 {% macro step_routes(tree, parents, attributes, types, scale) %}
     {% set rows = [] %}
     {% for parent in parents %}
         {% set name = parent.children[0].attribute %}
         {% for child in parent.children %}
             {% set branches = [0] if child.includes_null and name not in tree.shared else [] %}
-            {% do branches.extend({'<=': [1], '>': [2]}.get(child.operator, [])) %}
+            {% do branches.extend({'<=': [1], '>': [2], 'is not null': [1]}.get(child.operator, [])) %}
             {% for label in child.labels %}
                 {% do branches.append(attributes[name].labels[label]) %}
             {% endfor %}
@@ -77,6 +79,8 @@
             {% set value = sqlgain.value_of(tree.columns[name]) -%}
             {% if attribute.threshold -%}
                 {{ value }}
+            {%- elif attribute.presence -%}
+                case when {{ tree.missing[name] }} then 0 else 1 end
             {%- else -%}
                 {% set literals = sqlgain.literals(attribute.labels, tree.types[name]) -%}
                 coalesce(

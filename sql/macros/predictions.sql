@@ -47,6 +47,16 @@
     }) }}
 {% endmacro %}
 
+{# The attributes among `names` whose missing values are shared out. Only C4.5 does that, and not
+   where being missing is the very thing that it tests. #}
+{% macro shared_attributes(model, names) %}
+    {% set shared = [] %}
+    {% for grown in model.columns if model.options.algorithm == 'c45' and grown.kind != 'presence' and grown.name in names %}
+        {% do shared.append(grown.name) %}
+    {% endfor %}
+    {{ return(shared) }}
+{% endmacro %}
+
 {# The values that pass a node's test by being equal. #}
 {% macro labels_of(row) %}
     {{ return(fromjson(row.value) if row.operator == 'in' else [row.value] if row.operator == '=' else []) }}

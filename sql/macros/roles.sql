@@ -32,7 +32,9 @@
    is a real, both are compared as reals: this rounds the column, and `values_for` the tree. #}
 {% macro scoring_type(column, grown) %}
     {% set comparable = sqlgain.comparable(column.type) %}
-    {% if comparable == 'number' and grown.type == 'real' %}
+    {% if grown.kind == 'presence' %}
+        {{ return(column.type) }}
+    {% elif comparable == 'number' and grown.type == 'real' %}
         {{ return('real') }}
     {% elif comparable == sqlgain.comparable(grown.type) %}
         {# An enum is already read as plain text, whatever its collation. #}

@@ -50,3 +50,13 @@
 {% macro row_after(relation, count) -%}
     select 1 from {{ relation }} as source limit 1 offset {{ count }}
 {%- endmacro %}
+
+{# The rows of a file, without the cells such as NA in its text columns called `names`. #}
+{% macro without_markers(relation, names) -%}
+    (select * replace (
+        {%- for name in names %}
+        {%- set cell = sqlgain.quoted(name) %}
+        case when not {{ sqlgain.is_marker(cell) }} then {{ cell }} end as {{ cell }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
+    ) from {{ relation }} as source)
+{%- endmacro %}

@@ -99,7 +99,7 @@ class Drawing:
         """One attribute's test, or its two bounds, as the words after "is"."""
         test, or_missing = tests[0], all(test.includes_null for test in tests)
         if test.value is None:
-            return "missing"
+            return "present" if test.operator == "is not null" else "missing"
         if test.operator in ("=", "in"):
             values = json.loads(test.value) if test.operator == "in" else [test.value]
             return choice_text(values, or_missing=or_missing)

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from sqlgain import limits
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
-from sqlgain.io.columns import Column, canonical
+from sqlgain.io.columns import canonical
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
 from sqlgain.prepare.classes import count_classes
 from sqlgain.prepare.dataset import choose_dataset
-from sqlgain.trees.nodes import Model, Node
+from sqlgain.trees.nodes import Model, ModelColumn, Node
 from sqlgain.trees.scoring import check_width, matching_column, outline_for
 
 
@@ -55,7 +55,7 @@ def evaluate(
     workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model, options: Options
 ) -> Evaluation:
     sql = workspace.sql
-    grown = Column(model.target, model.target_type, model.target_type)
+    grown = ModelColumn(model.target, model.target_type, model.target_type, "target")
     target = matching_column(workspace, source, grown)
     dataset = replace(choose_dataset(source, target.name, options), target=target)
     is_binned = model.target_edges is not None

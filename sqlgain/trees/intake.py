@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import median
 
 from sqlgain.engines.workspace import Workspace
@@ -14,7 +15,7 @@ from sqlgain.io.request import clean_text
 from sqlgain.io.sources import Source, open_source
 from sqlgain.options import Options
 from sqlgain.templates import macros
-from sqlgain.trees.nodes import Model, Node
+from sqlgain.trees.nodes import Model, ModelColumn, Node
 
 
 def open_rows(
@@ -30,7 +31,9 @@ def open_rows(
     values = _tested_values(nodes)
     types, grown = {}, {}
     for column in model.columns:
-        if column.name in values:
+        if column.name in values and column.kind == "presence":
+            types[column.name] = "text"
+        elif column.name in values:
             types[column.name] = "boolean" if column.stored_type == "boolean" else column.type
             grown[column.name] = _grown(values[column.name], column.type, column.unit, column.case)
     if not to_predict:
@@ -42,7 +45,7 @@ def open_rows(
         # Cleaned cells could never equal a value that was stored with padding.
         if any(clean_text(label) != label for label in known.labels):
             types[name] = AS_WRITTEN
-    return open_source(
+    opened = open_source(
         workspace,
         source,
         options,
@@ -51,6 +54,21 @@ def open_rows(
         grown=grown,
         passes_through=to_predict,
     )
+    return _without_markers(workspace, opened, [c for c in model.columns if c.name in values])
+
+
+def _without_markers(workspace: Workspace, source: Source, tested: Sequence[ModelColumn]) -> Source:
+    """A file's identifiers are read as text, whatever they were. If the tree's were not text, a
+    cell such as NA was missing, and so it is here."""
+    found = [
+        source.find(column.name)
+        for column in tested
+        if column.kind == "presence" and family(column.stored_type) != "text"
+    ]
+    names = [c.name for c in found if c and c.type == "text" and c.name in source.notations]
+    if not names:
+        return source
+    return replace(source, relation=workspace.sql.without_markers(source.relation, names))
 
 
 def _tested_values(nodes: Sequence[Node]) -> dict[str, list[str]]:

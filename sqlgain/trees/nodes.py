@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sqlgain.io.columns import Attribute, Column, Notation
 from sqlgain.io.sources import Source
 from sqlgain.results import column_types
 
-FORMAT_VERSION = 1
-OPERATORS = ("=", "<=", ">", "in", "is null")
+FORMAT_VERSION = 2
+OPERATORS = ("=", "<=", ">", "in", "is null", "is not null")
 
 
 @dataclass(frozen=True)
 class Node:
-    """One row of a tree table. docs/tree-table.md explains the fields."""
+    """One row of a tree table. docs/trees.md explains the fields."""
 
     node_id: int
     parent_id: int | None
@@ -39,10 +39,16 @@ class Node:
     prediction: str
     confidence: float
     model: str | None
+    rate: float | None = None
+    lift: float | None = None
+    mean: float | None = None
+    std_dev: float | None = None
 
 
 #: The tree table's columns and their types.
 NODE_COLUMNS = column_types(Node)
+#: The columns that a table of format 1 lacks.
+ADDED_COLUMNS = ("rate", "lift", "mean", "std_dev")
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,8 @@ class Model:
     options: dict[str, Any]
     node_count: int
     holdout: dict[str, Any] | None = None
+    #: The class whose rate is shown, if there is one.
+    positive: str | None = None
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
@@ -86,11 +94,6 @@ class Model:
         del fields["format_version"]
         return cls(**{**fields, "columns": [ModelColumn(**c) for c in fields["columns"]]})
 
-    @property
-    def shares_missing(self) -> bool:
-        """Whether a row that lacks a tested value goes down every branch."""
-        return bool(self.options["algorithm"] == "c45")
-
 
 def children_of(nodes: Sequence[Node]) -> dict[int, list[Node]]:
     children: dict[int, list[Node]] = {node.node_id: [] for node in nodes}
@@ -98,3 +101,21 @@ def children_of(nodes: Sequence[Node]) -> dict[int, list[Node]]:
         if node.parent_id is not None:
             children[node.parent_id].append(node)
     return children
+
+
+def with_rates(nodes: Sequence[Node], positive: str | None) -> list[Node]:
+    """`nodes`, with the `rate` and `lift` of the class `positive` in those that have rows."""
+    if positive is None:
+        return list(nodes)
+
+    def rate_of(node: Node) -> float:
+        counts: dict[str, float] = json.loads(node.class_counts)
+        return counts.get(positive, 0) / sum(counts.values())
+
+    overall = rate_of(nodes[0])
+    rated = []
+    for node in nodes:
+        rate = rate_of(node) if node.row_count else None
+        lift = rate / overall if rate is not None and overall else None
+        rated.append(replace(node, rate=rate, lift=lift))
+    return rated

@@ -12,14 +12,14 @@ from sqlgain.io.columns import Column, family
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
 from sqlgain.templates import Macros
-from sqlgain.trees.nodes import Model, Node
+from sqlgain.trees.nodes import Model, ModelColumn, Node
 
 _MOST_SORTED_ROWS = 100_000
 #: The most columns that the macros add while they score, besides one for each class.
 _WORKING_COLUMNS = 9
 
 
-def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, Column]:
+def tested_columns(nodes: Sequence[Node], model: Model) -> dict[str, ModelColumn]:
     """The columns that the tree tests, as they were when it grew."""
     tested = {node.attribute for node in nodes}
     return {column.name: column for column in model.columns if column.name in tested}
@@ -33,7 +33,7 @@ def outline(
     may_be_missing: Collection[str],
 ) -> Any:
     """The tree as the macros of `sql/macros/predictions.sql` take it."""
-    return sql.outline(nodes, model, columns, may_be_missing if model.shares_missing else ())
+    return sql.outline(nodes, model, columns, sql.shared_attributes(model, may_be_missing))
 
 
 def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model) -> Any:
@@ -41,15 +41,15 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
     sql = workspace.sql
     grown = tested_columns(nodes, model)
     columns = {name: matching_column(workspace, source, column) for name, column in grown.items()}
-    missing: Collection[str] = ()
-    if model.shares_missing and columns:
+    missing: list[str] = sql.shared_attributes(model, columns)
+    if missing:
         # Sharing a row out takes much SQL, so it is written only where rows need it.
-        (counts,) = workspace.run(sql.any_missing(source.relation, columns.values()))
-        missing = {name for name, count in zip(columns, counts, strict=True) if count}
+        (counts,) = workspace.run(sql.any_missing(source.relation, [columns[n] for n in missing]))
+        missing = [name for name, count in zip(missing, counts, strict=True) if count]
     return sql.scoring_outline(nodes, model, columns, missing)
 
 
-def matching_column(workspace: Workspace, source: Source, grown: Column) -> Column:
+def matching_column(workspace: Workspace, source: Source, grown: ModelColumn) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
     column = source.column(grown.name)
     if type_ := workspace.sql.scoring_type(column, grown):

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from typing import Any
 
 from sqlgain import limits
@@ -16,8 +16,18 @@ from sqlgain.errors import SqlgainError, listed
 from sqlgain.io.columns import family
 from sqlgain.io.sources import Source
 from sqlgain.options import ALGORITHMS
+from sqlgain.prepare.classes import positive_class
 from sqlgain.trees.evaluation import Evaluation
-from sqlgain.trees.nodes import FORMAT_VERSION, NODE_COLUMNS, OPERATORS, Model, Node, children_of
+from sqlgain.trees.nodes import (
+    ADDED_COLUMNS,
+    FORMAT_VERSION,
+    NODE_COLUMNS,
+    OPERATORS,
+    Model,
+    Node,
+    children_of,
+    with_rates,
+)
 
 #: A tree table may have passed through an engine or a file that has no booleans.
 _TRUTHS: dict[object, bool] = {True: True, False: False, "true": True, "false": False}
@@ -40,28 +50,36 @@ _UNREADABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, Typ
 
 def read_nodes(workspace: Workspace, source: Source) -> list[Node]:
     stored = {column.name.lower(): column.name for column in source.columns}
-    if "model" in stored:
-        _check_version(workspace, source, stored["model"])
-    if absent := [name for name in NODE_COLUMNS if name not in stored]:
+    version = _version(workspace, source, stored["model"]) if "model" in stored else 1
+    names = [name for name in NODE_COLUMNS if version > 1 or name not in ADDED_COLUMNS]
+    if absent := [name for name in names if name not in stored]:
         raise SqlgainError(
             f"{source.title} is not a tree table: it lacks {listed(absent, 3)}. "
             "Name a table that grow wrote."
         )
     sql = workspace.sql
-    query = sql.select_columns(source.relation, [stored[name] for name in NODE_COLUMNS])
+    query = sql.select_columns(source.relation, [stored[name] for name in names])
     rows = workspace.run(sql.select_all(sql.subquery(query), limits.NODES + 1), "Reading the tree")
     try:
-        nodes = sorted(map(_node, rows), key=lambda node: node.node_id)
+        nodes = sorted((_node(names, row) for row in rows), key=lambda node: node.node_id)
         _check(nodes)
+        return nodes if version > 1 else _migrated(nodes)
     except _UNREADABLE as error:
         cause = error if isinstance(error, _Damage) else "a value is missing or unreadable"
         raise SqlgainError(
             f"{source.title} is damaged: {cause}. Restore it, or grow the tree again."
         ) from error
-    return nodes
 
 
-def _check_version(workspace: Workspace, source: Source, column: str) -> None:
+def _migrated(nodes: Sequence[Node]) -> list[Node]:
+    """A tree of format 1 in today's format. It predicts as it always did."""
+    model, counts = Model.from_json(nodes[0].model or ""), json.loads(nodes[0].class_counts)
+    weights = [counts.get(label, 0) for label in model.classes]
+    model = replace(model, positive=positive_class(model.classes, weights, None))
+    return with_rates([replace(nodes[0], model=model.to_json()), *nodes[1:]], model.positive)
+
+
+def _version(workspace: Workspace, source: Source, column: str) -> int:
     """A newer format may have other columns, so its version is read before anything else."""
     for (text,) in workspace.run(workspace.sql.stored_models(source.relation, column)):
         try:
@@ -73,14 +91,16 @@ def _check_version(workspace: Workspace, source: Source, column: str) -> None:
                 f"{source.title} has tree format {version}, and this sqlgain reads up to "
                 f"{FORMAT_VERSION}. Upgrade sqlgain."
             )
+        return version
+    return 1
 
 
-def _node(row: Row) -> Node:
-    values: list[Any] = [
-        None if value is None else _CONVERTERS[type_](value)
-        for value, type_ in zip(row, NODE_COLUMNS.values(), strict=True)
-    ]
-    return Node(*values)
+def _node(names: Sequence[str], row: Row) -> Node:
+    values: dict[str, Any] = {
+        name: None if value is None else _CONVERTERS[NODE_COLUMNS[name]](value)
+        for name, value in zip(names, row, strict=True)
+    }
+    return Node(**values)
 
 
 class _Damage(ValueError):
@@ -133,6 +153,7 @@ def _check_model(model: Model) -> None:
         and isinstance(model.classes, list)
         and len(set(model.classes)) == len(model.classes)
         and (edges is None or len(edges) + 1 == len(model.classes))
+        and model.positive in (None, *model.classes)
         and model.options["algorithm"] in ALGORITHMS,
         "its model is malformed",
     )
@@ -169,7 +190,7 @@ def _check_counts(node: Node, classes: set[str]) -> None:
 def _check_test(node: Node, type_: str) -> None:
     name = f"node {node.node_id}"
     _require(node.operator in OPERATORS, f"{name} has an unknown operator")
-    if node.operator == "is null":
+    if node.operator in ("is null", "is not null"):
         return
     _require(node.value is not None, f"{name} has no value")
     values: Any = json.loads(node.value or "") if node.operator == "in" else [node.value]

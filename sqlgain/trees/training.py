@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from sqlgain import limits
 from sqlgain.errors import SqlgainError, listed, option
@@ -13,15 +13,13 @@ from sqlgain.prepare.classes import recounted
 from sqlgain.prepare.codings import Coding, Facts, read_codings, read_facts, scattered_numbers
 from sqlgain.prepare.holdout import hold_out
 from sqlgain.prepare.prepared import Prepared
-from sqlgain.text import sql_without_secrets
-from sqlgain.trees.evaluation import evaluate
+from sqlgain.trees.finishing import finish
 from sqlgain.trees.grower import grow
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.mdl import prune_by_length
-from sqlgain.trees.nodes import Model, Node, model_columns
+from sqlgain.trees.nodes import Node
 from sqlgain.trees.presets import Rules, rules_for
 from sqlgain.trees.pruning import collapse, prune_by_errors
-from sqlgain.trees.tabulate import tabulate
 
 
 def train(prepared: Prepared, options: Options) -> list[Node]:
@@ -44,17 +42,12 @@ def train(prepared: Prepared, options: Options) -> list[Node]:
     root = grow(prepared, classes, codings, rules, holdout)
     had_split = root.split is not None
     _prune(root, len(classes.labels), codings, rules)
-    nodes = tabulate(prepared, root, codings, rules)
+    nodes = finish(prepared, root, codings, rules, options, held_rows)
     if root.split:
         _warn_of_leak(prepared, root.split.attribute, nodes[0])
     elif rules.max_depth != 0 and len(root.counts) > 1:
         workspace.notice(_why_one_leaf(rules, had_split))
-    model = _model(prepared, codings, rules, options, len(nodes))
-    if held_rows:
-        rows = replace(prepared.source, title="The holdout", relation=held_rows)
-        scoring = Options(weight=options.weight, frequency=options.frequency, base=options.base)
-        model = replace(model, holdout=asdict(evaluate(workspace, rows, nodes, model, scoring)))
-    return [replace(nodes[0], model=model.to_json()), *nodes[1:]]
+    return nodes
 
 
 def _report_left_out(prepared: Prepared, facts: dict[Attribute, Facts]) -> None:
@@ -136,28 +129,3 @@ def _warn_of_leak(prepared: Prepared, index: int, root: Node) -> None:
             f'Possible leak: "{root.split_attribute}" all but determines the target. If it is '
             f"known only after the outcome, name it in {option('exclude')}."
         )
-
-
-def _model(
-    prepared: Prepared, codings: Sequence[Coding], rules: Rules, options: Options, node_count: int
-) -> Model:
-    dataset, classes = prepared.dataset, prepared.classes
-    roles = {role: getattr(dataset, role) for role in ("weight", "frequency", "unit")}
-    conditions = {name: getattr(options, name) for name in ("where", "holdout_where")}
-    settings = {
-        "algorithm": options.algorithm,
-        **{name: getattr(rules, name) for name in ("criterion", "max_depth", "prune")},
-        "min_leaf": float(f"{rules.min_leaf / dataset.weight_factor:.9g}"),
-        **{name: getattr(options, name) for name in ("base", "bins", "target_bins", "holdout")},
-        **{role: column and column.name for role, column in roles.items()},
-        **{name: sql and sql_without_secrets(sql) for name, sql in conditions.items()},
-    }
-    return Model(
-        target=dataset.target.name,
-        target_type=dataset.target.type,
-        target_edges=classes.edges,
-        classes=classes.labels,
-        columns=model_columns(prepared.source, [coding.attribute for coding in codings]),
-        options=settings,
-        node_count=node_count,
-    )

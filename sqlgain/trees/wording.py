@@ -29,6 +29,8 @@ def value_text(value: str) -> str:
 
 
 def condition_text(test: Test, most_values: int | None = None) -> str:
+    if test.operator == "is not null":
+        return f"{test.attribute} is present"
     if test.operator == "is null" or test.value is None:
         return f"{test.attribute} is missing"
     if test.operator == "in":

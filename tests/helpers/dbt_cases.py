@@ -62,7 +62,7 @@ TREES = {
 #: Edits of the table shop_auto, with what `predict` must say about each.
 DAMAGE = {
     "newer": (
-        """update t set model = replace(model, '"format_version": 1', '"format_version": 9');"""
+        """update t set model = replace(model, '"format_version": 2', '"format_version": 9');"""
         "alter table t drop column value",
         "has tree format 9",
     ),

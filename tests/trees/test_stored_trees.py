@@ -45,6 +45,21 @@ def test_a_format_1_tree_predicts_as_it_always_did(con, algorithm):
     assert by_sql == [row[:2] for row in expected]
 
 
+def test_a_format_1_tree_gains_rates_and_can_be_stored_again(con):
+    tree = sqlgain.load("tree", db=con)
+    assert (tree.model.positive, tree.nodes[2].rate, tree.nodes[2].lift) == (
+        "on time",
+        1,
+        pytest.approx(140 / 43),
+    )
+    assert sqlgain.load(tree.to_relation(), db=con).nodes == tree.nodes
+
+
+def test_a_new_tree_replaces_one_of_format_1(con):
+    grown = sqlgain.grow("expected", "prediction", db=con, into="tree", replace=True)
+    assert sqlgain.load("tree", db=con).nodes == grown.nodes
+
+
 def test_a_tree_survives_reordered_rows_and_columns_and_other_types(con):
     moved = sqlgain.query("""
         select model as "MODEL", is_leaf::text as is_leaf, includes_null::int as includes_null,
@@ -60,10 +75,10 @@ def in_model(old, new):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (in_model('"format_version": 1', '"format_version": 2'), "format 2.*Upgrade sqlgain"),
+        (in_model('"format_version": 1', '"format_version": 3'), "format 3.*Upgrade sqlgain"),
         (
-            in_model('"format_version": 1', '"format_version": 2') + "; alter table tree drop gain",
-            "format 2.*Upgrade sqlgain",
+            in_model('"format_version": 1', '"format_version": 3') + "; alter table tree drop gain",
+            "format 3.*Upgrade sqlgain",
         ),
         ("alter table tree drop operator", 'not a tree table: it lacks "operator"'),
         ("delete from tree", "damaged: it has no root"),
