@@ -6,8 +6,8 @@
 
 {% macro whole_ranking(dataset, attributes, spares, bins, options) %}
     {% set counted = attributes + spares %}
-    {% set per_scan = sqlgain.columns_per_scan(dataset, counted | length) %}
-    {% set steps = [['sqlgain_profile', sqlgain.profile(dataset, counted, bins, per_scan)]] %}
+    {% set plan = sqlgain.scan_plan(dataset, counted | length) %}
+    {% set steps = [['sqlgain_profile', sqlgain.profile(dataset, counted, bins, plan)]] %}
     {% do steps.extend(sqlgain.guess_steps(dataset, attributes, spares, bins, 'sqlgain_profile', 'sqlgain_guesses')) %}
     {% do steps.extend(sqlgain.evidence_steps(dataset, counted, 'sqlgain_guesses', 'sqlgain_units', 'sqlgain_scale')) %}
     {% set dataset = dict(dataset, weight_scale='(select weight_scale from sqlgain_scale)') %}
@@ -41,7 +41,7 @@
         {{ return([[guesses, guessed]]) }}
     {% endif %}
     {% set first, candidates = guesses ~ '_first', guesses ~ '_candidates' %}
-    {% set sample = sqlgain.sample_summary(dataset, numbers, sqlgain.dialect().columns_per_scan, sqlgain.only_attributes(candidates)) %}
+    {% set sample = sqlgain.sample_summary(dataset, numbers, sqlgain.scan_plan(dataset, attributes | length), sqlgain.only_attributes(candidates)) %}
     {{ return([
         [first, guessed],
         [candidates, sqlgain.sample_candidates(first, false)],
@@ -54,7 +54,7 @@
 {% macro evidence_steps(dataset, attributes, guesses, units, scale) %}
     {% set whole = dict(dataset, segment=none) %}
     {% if dataset.unit %}
-        {% set profile = sqlgain.profile(whole, [sqlgain.as_attribute(dataset.unit, 0, true, false)], 0, 1) %}
+        {% set profile = sqlgain.profile(whole, [sqlgain.as_attribute(dataset.unit, 0, true, false)], 0, sqlgain.stacking(1)) %}
         {{ return([[scale, sqlgain.weight_scale(sqlgain.subquery(sqlgain.unit_totals(sqlgain.subquery(profile))))]]) }}
     {% endif %}
     {% set suspects, profile = units ~ '_suspects', units ~ '_profile' %}
@@ -71,7 +71,7 @@
     {%- endset %}
     {{ return([
         [suspects, sqlgain.unit_suspects(guesses)],
-        [profile, sqlgain.profile(whole, attributes, 0, 200, sqlgain.only_attributes(suspects))],
+        [profile, sqlgain.profile(whole, attributes, 0, sqlgain.stacking(200), sqlgain.only_attributes(suspects))],
         [units, sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(profile)), suspects)],
         [scale, sqlgain.weight_scale(totals)],
     ]) }}
@@ -79,9 +79,9 @@
 
 {# The steps of macros/binning.sql, from a `profile` to the counts table in the step called `counts`. #}
 {% macro binning_steps(dataset, attributes, bins, profile, counts) %}
-    {% set per_scan, classes = sqlgain.dialect().columns_per_scan, sqlgain.class_count(dataset) %}
-    {% set parts = sqlgain.finer_profile(sqlgain.bucket_parts, dataset, attributes, per_scan, 'sqlgain_crowded_1') %}
-    {% set pieces = sqlgain.finer_profile(sqlgain.part_pieces, dataset, attributes, per_scan, 'sqlgain_crowded_2') %}
+    {% set plan, classes = sqlgain.scan_plan(dataset, attributes | length), sqlgain.class_count(dataset) %}
+    {% set parts = sqlgain.finer_profile(sqlgain.bucket_parts, dataset, attributes, plan, 'sqlgain_crowded_1') %}
+    {% set pieces = sqlgain.finer_profile(sqlgain.part_pieces, dataset, attributes, plan, 'sqlgain_crowded_2') %}
     {% set finest = sqlgain.subquery(sqlgain.bucket_counts(dataset, 'sqlgain_profile_3', 'sqlgain_buckets_3', bins)) %}
     {{ return([
         ['sqlgain_crowded_1', sqlgain.crowded_buckets(sqlgain.subquery(sqlgain.buckets(profile)), bins)],

@@ -27,12 +27,19 @@
     {{ return(0 < (dataset.classes or []) | length <= sqlgain.few_classes()) }}
 {% endmacro %}
 
-{# How many columns one scan counts. Planning a scan takes longer the wider the table is, so with few
-   rows it is quicker to stack many columns, whatever the engine prefers otherwise. #}
-{% macro columns_per_scan(dataset, width) %}
+{# How attributes share scans: stacked, `per_scan` at a time, or else in grouping `sets`, where those
+   with the same number in `bundles` are grouped together. Planning a scan takes longer the wider
+   the table is, so with few rows it is quicker to stack, whatever the engine prefers otherwise. #}
+{% macro scan_plan(dataset, width, bundles={}) %}
     {% set dialect = sqlgain.dialect() %}
-    {% set has_few_rows = dataset.rows is not none and dataset.rows < 5000 + 20 * width %}
-    {{ return(200 if has_few_rows and dialect.stack else dialect.columns_per_scan) }}
+    {% if dataset.rows is not none and dataset.rows < 5000 + 20 * width and dialect.stack %}
+        {{ return(sqlgain.stacking(200)) }}
+    {% endif %}
+    {{ return({'per_scan': dialect.columns_per_scan, 'sets': dialect.grouping_sets, 'bundles': bundles}) }}
+{% endmacro %}
+
+{% macro stacking(per_scan) %}
+    {{ return({'per_scan': per_scan, 'sets': false}) }}
 {% endmacro %}
 
 {# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
@@ -66,11 +73,16 @@
     group by {{ '' if is_alone else 'attribute, ' }}{{ columns }}
 {% endmacro %}
 
-{# The scans of `grouped`, for attributes of one type in batches of `per_scan`. #}
-{% macro scans(dataset, attributes, per_scan, keys, groups, aggregates, joins) %}
-    {% set scans = [] %}
-    {% for batch in attributes | batch(per_scan) %}
-        {% do scans.append(sqlgain.grouped(dataset, batch, sqlgain.split_keys(dataset)[1:] + keys, groups, aggregates, joins)) %}
+{# The rows of `grouped` for attributes of one type, in as many scans as the `plan` needs, with the
+   `sums`. Unless the values themselves are grouped, there are also the `lowest` and `highest`. #}
+{% macro scans(dataset, attributes, plan, keys, groups, sums, joins) %}
+    {% set keys, by_value, scans = sqlgain.split_keys(dataset)[1:] + keys, 'value' in groups, [] %}
+    {% if plan.sets and not joins %}
+        {{ return((sqlgain.value_sets if by_value else sqlgain.bucket_sets)(dataset, attributes, plan, keys, sums)) }}
+    {% endif %}
+    {% set aggregates = sums if by_value else dict(sums, lowest='min(value)', highest='max(value)') %}
+    {% for batch in attributes | batch(plan.per_scan) %}
+        {% do scans.append(sqlgain.grouped(dataset, batch, keys, groups, aggregates, joins)) %}
     {% endfor %}
     {{ return(sqlgain.union_all(scans)) }}
 {% endmacro %}
@@ -83,14 +95,15 @@
 {%- endmacro %}
 
 {# One row per (attribute, segment, class, `groups`) for attributes of one type, with the statistics
-   and any other `aggregates`. #}
-{% macro counted(dataset, attributes, per_scan, groups, aggregates={}, joins='') %}
+   and whatever else `scans` gives. #}
+{% macro counted(dataset, attributes, plan, groups, joins) %}
+    {% set columns = groups | list + ([] if 'value' in groups else ['lowest', 'highest']) %}
     {% set count = sqlgain.counted_in_columns if sqlgain.has_few_classes(dataset) else sqlgain.counted_in_rows %}
-    {{ return(count(dataset, attributes, per_scan, groups, aggregates, joins)) }}
+    {{ return(count(dataset, attributes, plan, groups, columns, joins)) }}
 {% endmacro %}
 
 {# The class is one more column to group by. #}
-{% macro counted_in_rows(dataset, attributes, per_scan, groups, aggregates, joins) %}
+{% macro counted_in_rows(dataset, attributes, plan, groups, columns, joins) %}
     {% set sums = {} %}
     {% for name, adds in sqlgain.statistics(sqlgain.amounts(dataset)).items() %}
         {% do sums.update({name: sqlgain.as_double(sqlgain.sum_of(adds))}) %}
@@ -98,17 +111,16 @@
     select
         {{ sqlgain.split_columns(dataset) }},
         {{ sqlgain.class_number(dataset) if dataset.classes else sqlgain.as_text('class', sqlgain.class_type(dataset)) }} as class,
-        {{ (groups | list + aggregates | list + sums | list) | join(', ') }}
-    from ({{ sqlgain.scans(dataset, attributes, per_scan, ['class'], groups, dict(aggregates, **sums), joins) }}) as scans
+        {{ (columns + sums | list) | join(', ') }}
+    from ({{ sqlgain.scans(dataset, attributes, plan, ['class'], groups, sums, joins) }}) as scans
 {% endmacro %}
 
 {# A GROUP BY on one column is the fastest by far, so each class is pivoted into aggregates of its
    own, which are then turned back into rows. #}
-{% macro counted_in_columns(dataset, attributes, per_scan, groups, aggregates, joins) %}
+{% macro counted_in_columns(dataset, attributes, plan, groups, columns, joins) %}
     {% set pivot = sqlgain.pivot(sqlgain.statistics(sqlgain.amounts(dataset)), 'class', sqlgain.class_literals(dataset)) %}
-    {% set columns = [sqlgain.split_columns(dataset)] + groups | list + aggregates | list %}
-    {% set scans = sqlgain.scans(dataset, attributes, per_scan, [], groups, dict(aggregates, **pivot.aggregates), joins) %}
-    {{ sqlgain.unpivoted(scans, columns, pivot) }}
+    {% set scans = sqlgain.scans(dataset, attributes, plan, [], groups, pivot.aggregates, joins) %}
+    {{ sqlgain.unpivoted(scans, [sqlgain.split_columns(dataset)] + columns, pivot) }}
 {% endmacro %}
 
 {# The `aggregates` that sum the statistics for each of `classes`, the values of `column`; and for

@@ -43,11 +43,14 @@
         'json_table': none,
         'json_each': none,
         'json_lookup': none,
-        'json_objects': false,
         'json_element': none,
         'width_bucket': none,
         'stack': none,
         'grouping_sets': false,
+        'explode': none,
+        'fence': '',
+        'rows_per_cell': 40,
+        'longest_search': 256,
         'words_per_scan': 200,
         'values': 'select * from (values {0}) as constants ({1})',
         'materialized': '',
@@ -108,7 +111,8 @@
     }) }}
 {% endmacro %}
 
-{# Intervals compare with months of 30 days, but a year's `epoch` has 365.25, so months become days. #}
+{# Intervals compare with months of 30 days, but a year's `epoch` has 365.25, so months become days.
+   The fence's OFFSET is quoted, since one that needs a cast rules parallel work out. #}
 {% macro postgres_dialect() %}
     {% set seconds = 'cast(extract(epoch from {0}) as double precision)' %}
     {% set in_days = "case when isfinite({0}) then justify_hours({0} - date_trunc('month', {0})"
@@ -159,6 +163,11 @@
         'width_bucket': "(width_bucket({0}, cast('{{{1}}}' as double precision[])) + 1)",
         'stack': 'select {kept}, unnest(array[{numbers}]) as attribute, unnest(array[{values}]) as value from ({rows}) as training',
         'grouping_sets': true,
+        'fence': "offset '0'",
+        'json_element': "(cast('{{{0}}}' as integer[]))[1 + {1}]",
+        'words_per_scan': 20,
+        'rows_per_cell': 20,
+        'longest_search': 24,
         'materialized': 'materialized',
         'columns_per_scan': 1,
     }) }}
@@ -256,9 +265,7 @@
         'shift_right': 'shiftright({0}, cast({1} as integer))',
         'position_in': 'array_position(array({1}), {0})',
         'element': 'element_at(array({1}), {0})',
-        'json_each': "lateral view inline(from_json('{json}', 'array<struct<{fields}>>')) {alias} as {names}",
-        'json_lookup': "lateral view inline(get(from_json('{json}', 'array<array<struct<{fields}>>>'), cast({key} as int))) {alias} as {names}",
-        'json_objects': true,
+        'explode': 'explode(array({0}))',
         'json_element': "get(from_json('[{0}]', 'array<int>'), {1})",
         'stack': 'select {kept}, get(array({numbers}), position) as attribute, value'
             ~ ' from ({rows}) as training lateral view posexplode(array({values})) stacked as position, value',

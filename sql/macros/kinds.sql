@@ -35,27 +35,35 @@
 {% macro summary_columns(dataset) %}
     {{ return(dict(
         sqlgain.key_columns(dataset),
-        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double',
+        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double', least_repeats='double',
         is_binary='integer', is_whole='integer', is_years='integer', span='double'
     )) }}
 {% endmacro %}
 
 {# One row per (attribute, segment) of a `profile`. The engine runs this, and it shows no value.
-   `value_classes` counts the (value, class) pairs, and `span` is the length of a number's range. #}
+   `value_classes` counts the (value, class) pairs, and `span` is the length of a number's range. If
+   the numbers are whole, `least_repeats` rows must repeat a value, as their bucket has no more room. #}
 {% macro profile_summary(dataset, profile) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     {% set floor = sqlgain.dialect().floor.format %}
     select
         {{ keys }},
-        count(distinct bucket) + count(distinct case when bucket is null then label end) as distinct_values,
-        sum({{ sqlgain.is_known() }}) as value_classes,
-        sum({{ sqlgain.is_known() }} * row_count) as known_rows,
+        sum(is_known) as distinct_values,
+        sum(is_known * classes) as value_classes,
+        sum(is_known * row_count) as known_rows,
         sum(row_count) as all_rows,
+        sum(case when abs(low) < 1e15 and row_count > high - low + 1 then row_count - (high - low + 1) else 0 end) as least_repeats,
         case when min(low) >= 0 and max(high) <= 1 then 1 else 0 end as is_binary,
         min(case when low > {{ floor('low') }} or high > {{ floor('high') }} then 0 else 1 end) as is_whole,
         case when min(low) >= 1800 and max(high) <= 2100 then 1 else 0 end as is_years,
         case when min(low) > -1e300 and max(high) < 1e300 then max(high) - min(low) end as span
-    from {{ profile }} as profile
+    from (
+        select
+            {{ keys }}, {{ sqlgain.is_known() }} as is_known,
+            count(*) as classes, sum(row_count) as row_count, min(low) as low, max(high) as high
+        from {{ profile }} as profile
+        group by {{ keys }}, bucket, label
+    ) as each_value
     group by {{ keys }}
 {% endmacro %}
 
@@ -70,7 +78,7 @@
         case
             when may_be_key = 0 or known_rows < 4.5 then 0
             when is_named_as_key = 1 then 1
-            when span + 1 < 0.98 * known_rows then 0
+            when least_repeats > 0.01 * known_rows then 0
             when span + 0.5 < known_rows or known_rows * known_rows > 20 * span then 1
             else 0
         end as may_be_serial
@@ -89,7 +97,7 @@
 
 {# The `profile_summary` of about one value in 64 of each number, with all its rows. It shows whether
    values repeat, which a histogram hides. The engine runs this. `joins` may narrow the attributes. #}
-{% macro sample_summary(dataset, attributes, per_scan, joins='') %}
+{% macro sample_summary(dataset, attributes, plan, joins='') %}
     {% set parts = [] %}
     {% for type, group in attributes | groupby('type') %}
         {% set number = sqlgain.magnitude('value', type) %}
@@ -98,7 +106,7 @@
         {% set sampled %}
             where case when abs({{ number }}) < 1e15 then {{ spread }} - {{ sqlgain.dialect().floor.format(spread) }} when {{ number }} is not null then 0 end < 0.015625
         {% endset %}
-        {% do parts.append(sqlgain.exact_profile(dataset, group, per_scan, joins ~ sampled)) %}
+        {% do parts.append(sqlgain.exact_profile(dataset, group, plan, joins ~ sampled)) %}
     {% endfor %}
     {{ sqlgain.profile_summary(dataset, sqlgain.subquery(sqlgain.union_all(parts))) }}
 {% endmacro %}
@@ -123,7 +131,7 @@
     select distinct attribute
     from {{ guesses }} as guesses
     where may_be_serial = 1
-        or (may_be_key = 1 and span * span >= known_rows)
+        or (may_be_key = 1 and span * span >= known_rows and known_rows >= 1.5 * span)
         or (is_numeric = 1 and distinct_values >= 50 and 1 = {{ every_number | int }})
 {% endmacro %}
 

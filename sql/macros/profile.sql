@@ -23,23 +23,23 @@
 {%- endmacro %}
 
 {# The profile of `attributes`. With 0 `bins` numbers are counted by value. #}
-{% macro profile(dataset, attributes, bins, per_scan, joins='') %}
+{% macro profile(dataset, attributes, bins, plan, joins='') %}
     {% set counters = {'nominal': sqlgain.nominal_profile, 'numeric': sqlgain.histogram if bins else sqlgain.exact_profile} %}
     {% set parts = [] %}
     {% for kind, of_kind in attributes | groupby('kind') %}
         {% for type, group in of_kind | groupby('type') %}
-            {% do parts.append(counters[kind](dataset, group, per_scan, joins)) %}
+            {% do parts.append(counters[kind](dataset, group, plan, joins)) %}
         {% endfor %}
     {% endfor %}
     {{ return(sqlgain.union_all(parts)) }}
 {% endmacro %}
 
-{% macro nominal_profile(dataset, attributes, per_scan, joins) %}
+{% macro nominal_profile(dataset, attributes, plan, joins) %}
     select {{ sqlgain.profile_list(dataset, {
         'bucket': 'null', 'part': 0, 'piece': 0, 'low': 'null', 'high': 'null', 'varies': 0,
         'label': sqlgain.as_text('value', attributes[0].type),
     }) }}
-    from ({{ sqlgain.counted(dataset, attributes, per_scan, {'value': 'value'}, {}, joins) }}) as counted
+    from ({{ sqlgain.counted(dataset, attributes, plan, {'value': 'value'}, joins) }}) as counted
 {% endmacro %}
 
 {# The `low` and `high` magnitudes of a range, and its top value as text. A double needs none. #}
@@ -56,12 +56,12 @@
 {%- endmacro %}
 
 {# Each value is a bucket, numbered from 1. #}
-{% macro exact_profile(dataset, attributes, per_scan, joins) %}
+{% macro exact_profile(dataset, attributes, plan, joins) %}
     select {{ sqlgain.profile_list(dataset, dict(
         sqlgain.range_columns('value', 'value', attributes[0].type),
         bucket='case when value is not null then ' ~ sqlgain.value_rank() ~ ' end', part=0, piece=0, varies=0
     )) }}
-    from ({{ sqlgain.counted(dataset, attributes, per_scan, {'value': 'value'}, {}, joins) }}) as counted
+    from ({{ sqlgain.counted(dataset, attributes, plan, {'value': 'value'}, joins) }}) as counted
 {% endmacro %}
 
 {# Buckets lie on a logarithmic grid, each about 0.2% wide, which suits any scale, skew or outlier,
@@ -70,25 +70,25 @@
     sign({{ number }}) * {{ (sqlgain.dialect().bucket_floor or sqlgain.dialect().floor).format('ln(abs(' ~ number ~ ') + 1e-30) * 512 + 36000') }}
 {%- endmacro %}
 
-{% macro histogram(dataset, attributes, per_scan, joins) %}
+{% macro histogram(dataset, attributes, plan, joins) %}
     {% set bucket = sqlgain.bucket_of(sqlgain.magnitude('value', attributes[0].type)) %}
-    {{ sqlgain.ranges_profile(dataset, attributes, per_scan, {'bucket': bucket}, joins) }}
+    {{ sqlgain.ranges_profile(dataset, attributes, plan, {'bucket': bucket}, joins) }}
 {% endmacro %}
 
 {# The buckets listed in `divided` (attribute, bucket, low), each on a grid of its own that starts
    at its lowest value. #}
-{% macro bucket_parts(dataset, attributes, per_scan, divided) %}
+{% macro bucket_parts(dataset, attributes, plan, divided) %}
     {% set number = sqlgain.magnitude('value', attributes[0].type) %}
     {% set joins %}
         join (select attribute as divided, bucket, low as origin from {{ divided }} as listed) as divided_buckets
             on divided = attribute and bucket = {{ sqlgain.bucket_of(number) }}
     {% endset %}
     {% set groups = {'bucket': 'bucket', 'part': sqlgain.bucket_of('(' ~ number ~ ' - origin)')} %}
-    {{ sqlgain.ranges_profile(dataset, attributes, per_scan, groups, joins) }}
+    {{ sqlgain.ranges_profile(dataset, attributes, plan, groups, joins) }}
 {% endmacro %}
 
 {# The parts listed in `divided` (attribute, bucket, part, low, high), with a piece per value. #}
-{% macro part_pieces(dataset, attributes, per_scan, divided) %}
+{% macro part_pieces(dataset, attributes, plan, divided) %}
     {% set number = sqlgain.magnitude('value', attributes[0].type) %}
     {% set joins %}
         join (select attribute as divided, bucket, part, low, high from {{ divided }} as listed) as divided_parts
@@ -97,12 +97,12 @@
     select {{ sqlgain.profile_list(dataset, dict(
         sqlgain.range_columns('value', 'value', attributes[0].type), piece=sqlgain.value_rank(), varies=0
     )) }}
-    from ({{ sqlgain.counted(dataset, attributes, per_scan, {'bucket': 'bucket', 'part': 'part', 'value': 'value'}, {}, joins) }}) as counted
+    from ({{ sqlgain.counted(dataset, attributes, plan, {'bucket': 'bucket', 'part': 'part', 'value': 'value'}, joins) }}) as counted
 {% endmacro %}
 
 {# A profile with a row per range of values that `groups` keeps together. Where classes or segments
    are counted apart, the ends of a range are found across them. #}
-{% macro ranges_profile(dataset, attributes, per_scan, groups, joins) %}
+{% macro ranges_profile(dataset, attributes, plan, groups, joins) %}
     {% set whole = ' over (partition by attribute, ' ~ groups | join(', ') ~ ')' %}
     {% set is_whole = sqlgain.has_few_classes(dataset) and not dataset.segment %}
     select {{ sqlgain.profile_list(dataset, dict(
@@ -115,15 +115,15 @@
             *,
             {{ 'lowest' if is_whole else 'min(lowest)' ~ whole }} as range_start,
             {{ 'highest' if is_whole else 'max(highest)' ~ whole }} as range_end
-        from ({{ sqlgain.counted(dataset, attributes, per_scan, groups, {'lowest': 'min(value)', 'highest': 'max(value)'}, joins) }}) as counted
+        from ({{ sqlgain.counted(dataset, attributes, plan, groups, joins) }}) as counted
     ) as ranges
 {% endmacro %}
 
 {# The `divide` macro, `bucket_parts` or `part_pieces`, for attributes of any types. #}
-{% macro finer_profile(divide, dataset, attributes, per_scan, divided) %}
+{% macro finer_profile(divide, dataset, attributes, plan, divided) %}
     {% set parts = [] %}
     {% for type, group in attributes | groupby('type') %}
-        {% do parts.append(divide(dataset, group, per_scan, divided)) %}
+        {% do parts.append(divide(dataset, group, plan, divided)) %}
     {% endfor %}
     {{ return(sqlgain.union_all(parts)) }}
 {% endmacro %}

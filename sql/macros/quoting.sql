@@ -101,28 +101,12 @@
     {% for name in names %}{{ sqlgain.quoted(name) }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {%- endmacro %}
 
-{# `rows` as JSON, in the dialect's way: each an array or, where fields are found by name, an object. #}
-{% macro json_rows(columns, rows) %}
-    {% if not sqlgain.dialect().json_objects %}
-        {{ return(rows | list) }}
-    {% endif %}
-    {% set objects = [] %}
-    {% for row in rows %}
-        {% set object = {} %}
-        {% for value in row %}
-            {% do object.update({'f' ~ loop.index: value}) %}
-        {% endfor %}
-        {% do objects.append(object) %}
-    {% endfor %}
-    {{ return(objects) }}
-{% endmacro %}
-
 {# The cross join to `rows` of numbers. Where every join is a stage of the query, they are unnested. #}
 {% macro each(alias, columns, rows) %}
     {% set pattern = sqlgain.dialect().json_each %}
     {% if pattern %}
         {{ pattern.format(
-            json=sqlgain.json_rows(columns, rows) | tojson, fields=sqlgain.json_fields(columns), alias=alias, names=sqlgain.quoted_list(columns)
+            json=rows | tojson, fields=sqlgain.json_fields(columns), alias=alias, names=sqlgain.quoted_list(columns)
         ) }}
     {% else %}
         cross join ({{ sqlgain.constants(columns, rows) }}) as {{ alias }}
@@ -137,7 +121,7 @@
         {% set by_key = [none] * (rows | map('first') | max + 1) %}
         {% for first, matches in rows | groupby(0) %}
             {% do by_key.pop(first) %}
-            {% do by_key.insert(first, sqlgain.json_rows(columns, matches)) %}
+            {% do by_key.insert(first, matches) %}
         {% endfor %}
         {{ pattern.format(json=by_key | tojson, fields=sqlgain.json_fields(columns), alias=alias, names=sqlgain.quoted_list(columns), key=key) }}
     {% else %}

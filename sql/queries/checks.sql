@@ -31,3 +31,9 @@
 {% macro leaks(scores, chosen, facts) -%}
     select attribute from ({{ sqlgain.judged_scores(scores, chosen, facts, ['attribute']) }}) as judged where is_leak
 {%- endmacro %}
+
+{# One row: the number of values of each of `attributes` in the first so many `rows`. #}
+{% macro first_distinct_counts(dataset, attributes, rows) %}
+    select {% for attribute in attributes %}count(distinct a{{ attribute.index }}){{ ', ' if not loop.last else '' }}{% endfor %}
+    from ({{ sqlgain.attribute_rows(dataset, attributes) }} limit {{ rows }}) as first_rows
+{% endmacro %}

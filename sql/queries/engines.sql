@@ -20,11 +20,17 @@
         current_setting('transaction_isolation') in ('repeatable read', 'serializable')
 {%- endmacro %}
 
+{# A dropped table keeps its disk space until the transaction ends, but a truncated new one does not. #}
+{% macro postgres_drop_now(name) -%}
+    truncate {{ name }}; drop table {{ name }}
+{%- endmacro %}
+
 {# The settings of a run from Python. It leaves nested loops on, as a view that looks a few rows up
-   by an index needs them. #}
+   by an index needs them. A working table's statistics come from a small sample, and a
+   level's counts get room to stay in memory. #}
 {% macro postgres_run_settings() %}
-    {% set settings = sqlgain.postgres_settings() %}
-    {% do settings.pop('enable_nestloop', none) %}
+    {% set settings = dict(sqlgain.postgres_settings(), default_statistics_target='5', hash_mem_multiplier='16') %}
+    {% do settings.pop('enable_nestloop') %}
     {{ return(settings) }}
 {% endmacro %}
 

@@ -27,6 +27,32 @@
     ) }}
 {% endmacro %}
 
+{# The same where each row has one route or none, from arrays in place of joins. `splits` maps each
+   of their columns to its values by node, and `children` has each route's child, or -1. #}
+{% macro indexed_routed_rows(rows, layout, splits, children, amounts) %}
+    {% set element, node = sqlgain.dialect().json_element.format, sqlgain.slot_node('slot', layout.class_bits) %}
+    {% set of_node = {} %}
+    {% for name, values in splits.items() %}
+        {% do of_node.update({name: element(values | join(','), node)}) %}
+    {% endfor %}
+    {% set word = sqlgain.picked_word(splits.word | unique | sort, of_node.word) %}
+    {% set branch = 'case when cut = 0 or code = 0 then code when code <= cut then 1 else 2 end' %}
+    select
+        {% for word in range(layout.words) %}w{{ word }}, {% endfor %}
+        {%- for name in amounts %}{{ name }}, {% endfor %}
+        child * {{ 2 ** layout.class_bits }} + {{ sqlgain.slot_class('slot', layout.class_bits) }} as slot
+    from (
+        select *, {{ element(children | join(','), of_node.first_route ~ ' + ' ~ branch) }} as child
+        from (
+            select *, {{ of_node.cut }} as cut, {{ sqlgain.cast_to(sqlgain.bit_field(word, of_node.shift, of_node.mask), 'integer') }} as code
+            from {{ rows }} as parent_rows
+            {{ sqlgain.dialect().fence }}
+        ) as coded
+        {{ sqlgain.dialect().fence }}
+    ) as routed
+    where child >= 0
+{% endmacro %}
+
 {% macro statistic_list(statistics) -%}
     {% for name, adds in statistics.items() %}{{ sqlgain.as_double(sqlgain.sum_of(adds)) }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
 {%- endmacro %}
@@ -43,44 +69,62 @@
     select cell, {{ sqlgain.statistic_list(statistics) }}
     from (
         select *, {{ plus(plus('slot_start', 'bundle_start'), codes) }} as cell
-        from (
-            select *, {{ sqlgain.cast_to('slot', 'bigint') }} * {{ 2 ** slot_shift }} as slot_start
-            from {{ rows }} as level_rows
-            where slot < {{ slots }}
-        ) as counted_rows
+        from ({{ sqlgain.slotted_rows(rows, slots, slot_shift) }}) as counted_rows
         {{ sqlgain.each('bundles', {'bundle_start': 'bigint', 'word': 'integer', 'shift': 'bigint', 'mask': 'bigint'}, positions) }}
     ) as cells
     group by cell
 {% endmacro %}
 
-{# The same with a grouping set per bundle, for an engine that joins slowly. #}
+{# The same from an array of each row's cells, for an engine on which a join is a job of its own. #}
+{% macro exploded_bundle_counts(rows, slots, bundles, slot_shift, number_shift, statistics) %}
+    {% set cells = [] %}
+    {% for bundle in bundles %}
+        {% do cells.append(sqlgain.cell_of(bundle, number_shift)) %}
+    {% endfor %}
+    select cell, {{ sqlgain.statistic_list(statistics) }}
+    from (
+        select *, {{ sqlgain.dialect().explode.format(cells | join(', ')) }} as cell
+        from ({{ sqlgain.slotted_rows(rows, slots, slot_shift) }}) as counted_rows
+    ) as cells
+    group by cell
+{% endmacro %}
+
+{# The same with a grouping set per bundle. Each has a hash table of its own, which stays small. #}
 {% macro bundle_set_counts(rows, slots, bundles, slot_shift, number_shift, statistics) %}
     {% set cells = 'cell' ~ bundles | map(attribute='number') | join(', cell') %}
+    {% set type = 'integer' if slots * 2 ** slot_shift < 2 ** 31 else 'bigint' %}
     select coalesce({{ cells }}) as cell, {{ sqlgain.statistic_list(statistics) }}
     from (
         select
             *
             {%- for bundle in bundles %},
-            slot_start + {{ bundle.number * 2 ** number_shift }} + {{ sqlgain.bit_field('w' ~ bundle.word, bundle.shift, bundle.mask) }} as cell{{ bundle.number }}
+            {{ sqlgain.cast_to(sqlgain.cell_of(bundle, number_shift), type) }} as cell{{ bundle.number }}
             {%- endfor %}
-        from (
-            select *, {{ sqlgain.cast_to('slot', 'bigint') }} * {{ 2 ** slot_shift }} as slot_start
-            from {{ rows }} as level_rows
-            where slot < {{ slots }}
-        ) as counted_rows
+        from ({{ sqlgain.slotted_rows(rows, slots, slot_shift) }} {{ sqlgain.dialect().fence }}) as counted_rows
+        {{ sqlgain.dialect().fence }}
     ) as cells
     group by grouping sets ({{ cells }})
 {% endmacro %}
 
+{% macro cell_of(bundle, number_shift) -%}
+    slot_start + {{ bundle.number * 2 ** number_shift }} + {{ sqlgain.bit_field('w' ~ bundle.word, bundle.shift, bundle.mask) }}
+{%- endmacro %}
+
+{% macro slotted_rows(rows, slots, slot_shift) %}
+    select *, {{ sqlgain.cast_to('slot', 'bigint') }} * {{ 2 ** slot_shift }} as slot_start
+    from {{ rows }} as level_rows
+    where slot < {{ slots }}
+{% endmacro %}
+
 {# One row per (node, attribute, code, class) and cell of `bundle_counts`. `members` lists each
-   bundle's (number, attribute, shift, mask). #}
+   bundle's (number, attribute, shift, mask), and `statistics` maps each to the column that has it. #}
 {% macro bundle_members(cells, members, slot_shift, number_shift, class_bits, statistics) %}
     select
         cast(cell >> {{ slot_shift + class_bits }} as integer) as node,
         attribute,
         cast({{ sqlgain.bit_field('cell', 'shift', 'mask') }} as integer) as code,
         cast({{ sqlgain.bit_field('cell', slot_shift, 2 ** class_bits - 1) }} as integer) as class,
-        {{ statistics | join(', ') }}
+        {% for name, column in statistics.items() %}{{ column }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
     from {{ cells }} as cells
     {{ sqlgain.lookup(
         'members', {'bundle': 'bigint', 'attribute': 'integer', 'shift': 'integer', 'mask': 'bigint'}, members,

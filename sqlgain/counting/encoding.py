@@ -96,7 +96,7 @@ class Encoder:
             return _Code(sql.presence_code(value, PRESENT, ABSENT))
         if coding.method is Method.RANK:
             return _Code(sql.rank_code(value))
-        if coding.method is Method.VALUE and coding.size > sql.longest_list():
+        if coding.method is Method.VALUE and coding.size > sql.dialect()["longest_search"]:
             join = sql.dictionary_join(value, attribute.index, coding.labels, attribute.type)
             return _Code(f"sqlgain_code_{attribute.index}", join)
         if coding.method is Method.BIN and (code := self._bin_code(coding, value)):

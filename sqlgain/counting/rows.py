@@ -15,8 +15,6 @@ from sqlgain.prepare.codings import ABSENT, Coding, Method
 from sqlgain.prepare.holdout import Holdout
 from sqlgain.prepare.prepared import Prepared
 
-#: Handling one cell of a count costs about as much as counting this many rows.
-_ROWS_PER_CELL = 40
 #: More cells than this in one bundle outgrow the processor's cache.
 _MOST_CELLS = 1 << 16
 
@@ -92,7 +90,11 @@ class EncodedRows:
         amounts = {name: name for name in self._amounts}
         if shares:
             amounts["weight"] = "weight * share" if "weight" in amounts else "share"
-        query = self._sql.routed_rows(self._rows, self.layout, splits, routes, amounts)
+        if self._sql.dialect()["json_element"] and not shares and _has_one_way(splits, routes):
+            arrays = _as_arrays(splits, routes)
+            query = self._sql.indexed_routed_rows(self._rows, self.layout, *arrays, amounts)
+        else:
+            query = self._sql.routed_rows(self._rows, self.layout, splits, routes, amounts)
         self._amounts = list(amounts)
         self._spent.append(self._rows)
         is_read_once = is_last and self.layout.words <= self._sql.dialect()["words_per_scan"]
@@ -104,25 +106,31 @@ class EncodedRows:
         """The counts of the first so many `nodes`, which have about so many `rows` in all."""
         sql, scorer_sql, layout = self._sql, self._workspace.scorer.sql, self.layout
         dialect, statistics = sql.dialect(), self.statistics
-        bundles = layout.bundles(min(rows / _ROWS_PER_CELL, _MOST_CELLS) / (nodes * self._classes))
+        bundles = layout.bundles(
+            min(rows / dialect["rows_per_cell"], _MOST_CELLS) / (nodes * self._classes)
+        )
         number_shift = max(bundle.bits for bundle in bundles)
         shifts = number_shift + len(bundles).bit_length(), number_shift
-        count = sql.bundle_set_counts if dialect["grouping_sets"] else sql.bundle_counts
+        count = sql.bundle_counts
+        if dialect["grouping_sets"] or dialect["explode"]:
+            count = sql.exploded_bundle_counts if dialect["explode"] else sql.bundle_set_counts
+        # Unweighted rows have the same sum twice, which is fetched once.
+        names = {adds: name for name, adds in reversed(statistics.items())}
+        sums = {name: adds for adds, name in names.items()}
         scans = [
-            count(self._rows, nodes << layout.class_bits, list(batch), *shifts, statistics)
+            count(self._rows, nodes << layout.class_bits, list(batch), *shifts, sums)
             for _, batch in groupby(
                 bundles, lambda bundle: bundle.word // dialect["words_per_scan"]
             )
         ]
-        cells = self._fetch(scans, {"cell": "bigint", **dict.fromkeys(statistics, "double")}, doing)
+        cells = self._fetch(scans, {"cell": "bigint", **dict.fromkeys(sums, "double")}, doing)
+        read_as = {name: names[adds] for name, adds in statistics.items()}
         members = [
             (bundle.number, field.index, field.shift - bundle.shift, field.mask)
             for bundle in bundles
             for field in bundle.fields
         ]
-        counts = scorer_sql.bundle_members(
-            cells, members, *shifts, layout.class_bits, list(statistics)
-        )
+        counts = scorer_sql.bundle_members(cells, members, *shifts, layout.class_bits, read_as)
         if len(members) > len(bundles):
             counts = scorer_sql.summed_counts(counts, "node", list(statistics))
         return str(scorer_sql.subquery(counts))
@@ -168,6 +176,27 @@ class EncodedRows:
     def _release_spent(self) -> None:
         while self._spent:
             self._workspace.release(self._spent.pop())
+
+
+def _has_one_way(splits: Sequence[Sequence[int]], routes: Sequence[Sequence[float]]) -> bool:
+    return all(len({row[0] for row in rows}) == len(rows) for rows in (splits, routes))
+
+
+def _as_arrays(
+    splits: Sequence[Sequence[int]], routes: Sequence[Sequence[float]]
+) -> tuple[dict[str, list[int]], list[int]]:
+    """The `splits` and `children` of the `indexed_routed_rows` macro. A node with no split reads
+    no bits, and takes a route past the last."""
+    children = {int(route): int(child) for route, child, _ in routes}
+    no_split = (splits[0][1], 0, 0, 0, max(children) + 1)
+    by_node = {node: split for node, *split in splits}
+    rows = [by_node.get(node, no_split) for node in range(max(by_node) + 1)]
+    columns = zip(
+        ("word", "shift", "mask", "cut", "first_route"), zip(*rows, strict=True), strict=True
+    )
+    return {name: list(values) for name, values in columns}, [
+        children.get(route, -1) for route in range(max(children) + 1)
+    ]
 
 
 def source_changed() -> SqlgainError:

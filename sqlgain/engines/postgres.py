@@ -202,7 +202,7 @@ class PostgresEngine(DriverEngine):
         if self._status != _OPEN:
             return
         if self._temporary:
-            self.run(self.sql.drop(name))
+            self.run(self.sql.postgres_drop_now(name))
         else:
             self._scratch.drop(name)
 

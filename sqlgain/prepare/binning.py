@@ -59,9 +59,9 @@ class Binner:
         divided = self._keep(crowded)
         if not (attributes := self._among(divided)):
             return histogram
-        per_scan = sql.columns_per_scan(dataset, len(self._attributes))
+        plan = sql.scan_plan(dataset, len(self._attributes))
         listed = workspace.send(divided, sql.divided_columns())
-        query = sql.finer_profile(divide, dataset, attributes, per_scan, listed)
+        query = sql.finer_profile(divide, dataset, attributes, plan, listed)
         finer = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
         return self._histogram(
             self._keep(self._sql.divided_profile(dataset, histogram.profile, divided, finer))

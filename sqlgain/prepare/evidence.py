@@ -24,7 +24,9 @@ def weight_scale(workspace: Workspace, dataset: Dataset, classes: Classes) -> fl
     scorer, sql = workspace.scorer, workspace.sql
     if dataset.unit:
         unit = Attribute(**sql.as_attribute(dataset.unit, 0, True, False))
-        profile = sql.subquery(sql.profile(replace(dataset, segment=None), [unit], 0, 1))
+        profile = sql.subquery(
+            sql.profile(replace(dataset, segment=None), [unit], 0, sql.stacking(1))
+        )
         totals = workspace.fetch(sql.unit_totals(profile), _TOTALS, "Weighing units")
     elif dataset.weight:
         rows = [(total.weight, total.squares) for total in classes.totals]
@@ -46,8 +48,8 @@ def find_units(
         return None
     chosen = [attribute for attribute in attributes if attribute.index in indexes]
     whole = replace(dataset, segment=None)
-    per_scan = sql.columns_per_scan(dataset, len(attributes))
-    profile = workspace.keep(sql.profile(whole, chosen, 0, per_scan), _DOING)
+    plan = sql.scan_plan(dataset, len(attributes))
+    profile = workspace.keep(sql.profile(whole, chosen, 0, plan), _DOING)
     repeats = workspace.fetch(sql.repeat_summary(profile), sql.repeat_columns(), _DOING)
     units = scorer.keep(scorer.sql.unit_attributes(repeats, suspects), _DOING)
     workspace.release(profile)

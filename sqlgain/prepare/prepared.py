@@ -24,10 +24,9 @@ from sqlgain.prepare.dataset import (
 )
 from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, weight_scale
 from sqlgain.prepare.holdout import set_aside
+from sqlgain.prepare.profiling import count_profile, fetch_profile, fetch_summaries, guess_kinds
 
 _DOING = "Profiling columns"
-#: Planning takes memory for every column of the table in every scan of a statement.
-_COLUMNS_PER_STATEMENT = 200
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ class Prepared:
     @cached_property
     def readings(self) -> Readings:
         """Every attribute's split, scored in each way that it can be read."""
-        return self._read(self.facts, self._summaries())
+        summaries = fetch_summaries(self.workspace, self.dataset, self.profile, self.facts)
+        return self._read(self.facts, summaries)
 
     @property
     def cuts(self) -> str:
@@ -87,14 +87,6 @@ class Prepared:
             self.dataset, self.counts, facts, summaries, self.options.cuts, prefix
         )
         return Readings(*scorer.keep_steps(steps, "Scoring columns"))
-
-    def _summaries(self) -> str | None:
-        workspace, sql, dataset = self.workspace, self.workspace.sql, self.dataset
-        pooled = _pooled(workspace, dataset, self.facts, "is_numeric = 0")
-        if pooled is None:
-            return None
-        columns = {**sql.key_columns(dataset), **sql.size_columns()}
-        return workspace.fetch(sql.pooled_sizes(dataset, self.profile, pooled), columns, _DOING)
 
 
 def prepare(
@@ -122,9 +114,17 @@ def prepare(
         dataset = snapshot(workspace, dataset, [*attributes, *spares])
 
     scorer = workspace.scorer
-    profile = _profile(workspace, dataset, [*attributes, *spares], bins)
+    profile = count_profile(workspace, dataset, [*attributes, *spares], bins)
     is_thorough = seeks_unit and (bool(options.holdout) or call == "report")
-    guesses = _guesses(workspace, dataset, attributes, spares, profile, bins, is_thorough)
+    guesses = guess_kinds(
+        workspace,
+        dataset,
+        attributes,
+        spares,
+        profile,
+        is_binned=bool(bins),
+        is_thorough=is_thorough,
+    )
     units = None
     if seeks_unit:
         suspects = scorer.sql.subquery(scorer.sql.unit_suspects(guesses))
@@ -137,7 +137,7 @@ def prepare(
     if options.algorithm == "auto":
         point_to_frequency(workspace, dataset, classes, attributes, facts)
 
-    fetched = _fetched(workspace, dataset, profile, facts)
+    fetched = fetch_profile(workspace, dataset, profile, facts)
     histogram = binned = None
     if bins and numeric:
         histogram, binned = Binner(workspace, dataset, attributes, bins).bin(fetched)
@@ -158,66 +158,3 @@ def prepare(
         binned,
         held_out,
     )
-
-
-def _profile(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], bins: int
-) -> str:
-    sql = workspace.sql
-    per_scan = sql.columns_per_scan(dataset, len(attributes))
-    parts = [
-        workspace.keep(
-            sql.profile(
-                dataset, attributes[start : start + _COLUMNS_PER_STATEMENT], bins, per_scan
-            ),
-            _DOING,
-        )
-        for start in range(0, len(attributes), _COLUMNS_PER_STATEMENT)
-    ]
-    if len(parts) == 1:
-        return parts[0]
-    return str(sql.subquery(sql.union_all([sql.select_all(part) for part in parts])))
-
-
-def _guesses(
-    workspace: Workspace,
-    dataset: Dataset,
-    attributes: list[Attribute],
-    spares: list[Attribute],
-    profile: str,
-    bins: int,
-    is_thorough: bool,
-) -> str:
-    """The scorer's `guessed_kinds`, after a closer look at the binned numbers that need one."""
-    scorer, sql, columns = workspace.scorer, workspace.sql, workspace.sql.summary_columns(dataset)
-    summary = workspace.fetch(sql.profile_summary(dataset, profile), columns, _DOING)
-    guesses = scorer.keep(scorer.sql.guessed_kinds(summary, attributes, spares), _DOING)
-    found = scorer.run(scorer.sql.sample_candidates(guesses, is_thorough)) if bins else []
-    if not found:
-        return guesses
-    chosen = [attribute for attribute in [*attributes, *spares] if (attribute.index,) in found]
-    query = sql.sample_summary(dataset, chosen, sql.columns_per_scan(dataset, len(attributes)))
-    sample = workspace.fetch(query, columns, _DOING)
-    return scorer.keep(scorer.sql.resampled_kinds(dataset, guesses, sample), _DOING)
-
-
-def _pooled(
-    workspace: Workspace, dataset: Dataset, facts: str, condition: str = "true"
-) -> str | None:
-    """The engine's relation of the pooled splits that meet `condition`, if there are any."""
-    scorer = workspace.scorer
-    pooled = scorer.sql.filtered(facts, f"is_pooled = 1 and {condition}")
-    if not scorer.run(scorer.sql.attributes_in(pooled)):
-        return None
-    return workspace.send(pooled, workspace.sql.key_columns(dataset))
-
-
-def _fetched(workspace: Workspace, dataset: Dataset, profile: str, facts: str) -> str:
-    """The engine's profile in the scorer, without the values of identifiers."""
-    sql, scorer = workspace.sql, workspace.scorer
-    pooled = _pooled(workspace, dataset, facts)
-    if pooled is None and scorer is workspace:
-        return profile
-    query = sql.pooled_profile(dataset, profile, pooled) if pooled else sql.select_all(profile)
-    fetched = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
-    return scorer.keep(scorer.sql.select_all(fetched), _DOING)
