@@ -8,6 +8,7 @@ from sqlgain.errors import SqlgainError
 __all__ = [
     "SqlgainError",
     "Tree",
+    "breakdown",
     "entropy",
     "grow",
     "load",
@@ -15,11 +16,12 @@ __all__ = [
     "query",
     "rank",
     "report",
+    "segments",
     "select",
 ]
 
 if TYPE_CHECKING:
-    from sqlgain.api import entropy, grow, load, pairs, rank, report, select
+    from sqlgain.api import breakdown, entropy, grow, load, pairs, rank, report, segments, select
     from sqlgain.io.sources import query
     from sqlgain.trees.tree import Tree
 else:

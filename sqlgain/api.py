@@ -6,8 +6,8 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from sqlgain.engines.workspace import open_workspace
-from sqlgain.io.destination import rows_destination
-from sqlgain.io.result_kinds import PAIRS, RANKING, SELECTION, TREE
+from sqlgain.io.destination import destination, rows_destination
+from sqlgain.io.result_kinds import BREAKDOWN, PAIRS, RANKING, SEGMENTS, SELECTION, TREE
 from sqlgain.io.sources import open_source
 from sqlgain.options import Options, checked, lists_options
 from sqlgain.prepare.classes import class_entropy, read_classes
@@ -16,9 +16,11 @@ from sqlgain.prepare.prepared import prepare
 from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
+from sqlgain.rates.breakdown import Bin, break_down, breakdown_columns
 from sqlgain.reporting.findings import gather
 from sqlgain.reporting.page import Report, checked_path, page, source_name, write
 from sqlgain.results import Records, column_types
+from sqlgain.segmenting.segments import Segment, list_segments, segment_columns
 from sqlgain.trees.nodes import NODE_COLUMNS
 from sqlgain.trees.storage import read_nodes
 from sqlgain.trees.training import train
@@ -28,11 +30,13 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from sqlgain.keywords import (
+        BreakdownKeywords,
         EntropyKeywords,
         GrowKeywords,
         PairsKeywords,
         RankKeywords,
         ReportKeywords,
+        SegmentsKeywords,
         SelectKeywords,
     )
 
@@ -92,6 +96,43 @@ def pairs(
         opened = open_source(workspace, source, settings, target=target)
         table = rows_destination(workspace, opened, settings, PAIRS, column_types(Pair))
         found = find_pairs(prepare(workspace, opened, target, settings, "pairs"))
+        if table:
+            table.write(found.rows())
+        return found
+
+
+@lists_options
+def breakdown(
+    source: object, target: str, *, db: object = None, **options: Unpack[BreakdownKeywords]
+) -> Records[Bin]:
+    """Each column's values or intervals, with the rate or mean of `target` in them."""
+    settings = checked(options, "breakdown")
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings, target=target)
+        # The result's columns depend on the target, but its place is checked before the work.
+        destination(workspace, opened, settings, BREAKDOWN)
+        prepared = prepare(workspace, opened, target, settings, "breakdown")
+        columns = breakdown_columns(prepared)
+        table = rows_destination(workspace, opened, settings, BREAKDOWN, columns)
+        bins = break_down(prepared)
+        if table:
+            table.write(bins.rows())
+        return bins
+
+
+@lists_options
+def segments(
+    source: object, target: str, *, db: object = None, **options: Unpack[SegmentsKeywords]
+) -> Records[Segment]:
+    """Up to `k` groups of rows in which the rate or mean of `target` is high, best first."""
+    settings = checked(options, "segments")
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings, target=target)
+        # The result's columns depend on the target, but its place is checked before the work.
+        destination(workspace, opened, settings, SEGMENTS)
+        prepared = prepare(workspace, opened, target, settings, "segments")
+        table = rows_destination(workspace, opened, settings, SEGMENTS, segment_columns(prepared))
+        found = list_segments(prepared)
         if table:
             table.write(found.rows())
         return found

@@ -54,6 +54,16 @@ class _K(TypedDict, total=False):
     k: int
 
 
+class _MaxConditions(TypedDict, total=False):
+    max_conditions: int
+    min_share: float
+
+
+class _MaxBins(TypedDict, total=False):
+    max_bins: int
+    monotonic: bool
+
+
 class _MaxPairs(TypedDict, total=False):
     max_pairs: int
 
@@ -64,6 +74,9 @@ class _Algorithm(TypedDict, total=False):
     max_depth: int | None
     min_leaf: float | None
     prune: bool | None
+
+
+class _Holdout(TypedDict, total=False):
     holdout: float | None
     holdout_where: str | None
 
@@ -81,6 +94,7 @@ class GrowKeywords(
     _Positive,
     _Into,
     _Algorithm,
+    _Holdout,
 ):
     pass
 
@@ -92,6 +106,33 @@ class ReportKeywords(
     _Nominal,
     _Positive,
     _Algorithm,
+    _Holdout,
+):
+    pass
+
+
+class BreakdownKeywords(
+    _Where,
+    _Weight,
+    _Unit,
+    _Nominal,
+    _Positive,
+    _Into,
+    _MaxBins,
+):
+    pass
+
+
+class SegmentsKeywords(
+    _Where,
+    _Weight,
+    _Unit,
+    _Nominal,
+    _Positive,
+    _Into,
+    _K,
+    _MaxConditions,
+    _Holdout,
 ):
     pass
 

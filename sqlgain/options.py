@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, TypeVar, get_type_hints
 
 from sqlgain import checks, limits
@@ -22,11 +22,14 @@ DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 # The calls that take an option. Each group but the last holds the one before it.
 _TREES = ("grow", "report")
-_ANALYSES = (*_TREES, "rank", "select", "pairs")
+_ANALYSES = (*_TREES, "breakdown", "segments", "rank", "select", "pairs")
 _TARGETED = (*_ANALYSES, "entropy")
 _COUNTING = (*_TARGETED, "evaluate")
 CALLS = (*_COUNTING, "predict")
-_WRITING = ("rank", "select", "pairs", "grow", "predict")
+_WRITING = ("breakdown", "segments", "rank", "select", "pairs", "grow", "predict")
+
+#: Where a call's default differs from that of the field.
+_OWN_DEFAULTS = {"segments": {"k": 5}}
 
 #: The placeholder of an option whose flag takes names with commas between them.
 NAME_LIST = "A,B"
@@ -119,7 +122,7 @@ class Options(_FileOptions):
     positive: str | int | float | None = _option(
         None,
         checks.label,
-        (*_TREES, "evaluate", "predict"),
+        (*_TREES, "breakdown", "segments", "evaluate", "predict"),
         "The class of interest; of two, the rarer by default.",
         "CLASS",
     )
@@ -135,7 +138,24 @@ class Options(_FileOptions):
     by: str | None = _option(
         None, checks.text, ["rank"], "Give one ranking per value of this column.", "COLUMN"
     )
-    k: int = _option(10, checks.at_least(1), ["select"], "The most columns to pick.")
+    k: int = _option(
+        10,
+        checks.at_least(1),
+        ["select", "segments"],
+        "The most columns to pick, or segments to find.",
+    )
+    max_conditions: int = _option(
+        3, checks.at_least(1), ["segments"], "The most conditions in a segment."
+    )
+    min_share: float = _option(
+        0.01, checks.share, ["segments"], "The least share of the rows in a segment."
+    )
+    max_bins: int = _option(
+        8, checks.between(2, 1000), ["breakdown"], "The most bins per column, beside missing."
+    )
+    monotonic: bool = _option(
+        False, checks.flag, ["breakdown"], "Keep each number's rates in order."
+    )
     max_pairs: int = _option(1000, checks.at_least(1), ["pairs"], "The most pairs to try.")
     algorithm: str = _choice("auto", ALGORITHMS, _TREES, "How to grow the tree.")
     criterion: str | None = _choice(None, CRITERIA, _TREES, "How to score a split.")
@@ -149,10 +169,17 @@ class Options(_FileOptions):
         None, checks.flag, _TREES, "Remove splits that do not hold up. All but id3 do by default."
     )
     holdout: float | None = _option(
-        None, checks.share, _TREES, "Keep this share of rows back, and score the tree on it."
+        None,
+        checks.share,
+        (*_TREES, "segments"),
+        "Keep this share of rows back, and score the result on it.",
     )
     holdout_where: str | None = _option(
-        None, checks.condition, _TREES, "Keep back the rows that meet this condition.", "SQL"
+        None,
+        checks.condition,
+        (*_TREES, "segments"),
+        "Keep back the rows that meet this condition.",
+        "SQL",
     )
     probabilities: bool = _option(
         False, checks.flag, ["predict"], "Add a column for each class's probability."
@@ -190,7 +217,12 @@ DECLARATIONS = tuple(
 
 
 def options_of(call: str) -> dict[str, Declaration]:
-    return {option.name: option for option in DECLARATIONS if call in option.calls}
+    defaults = _OWN_DEFAULTS.get(call, {})
+    return {
+        option.name: replace(option, default=defaults.get(option.name, option.default))
+        for option in DECLARATIONS
+        if call in option.calls
+    }
 
 
 def checked(given: Mapping[str, object], call: str) -> Options:
@@ -199,7 +231,9 @@ def checked(given: Mapping[str, object], call: str) -> Options:
     for name in given:
         if name not in known:
             raise SqlgainError(f'This call has no option "{name}". {closest(name, known)}')
-    chosen = {name: value for name, value in given.items() if value is not None}
+    chosen = _OWN_DEFAULTS.get(call, {}) | {
+        name: value for name, value in given.items() if value is not None
+    }
     return Options(**{name: known[name].check(name, value) for name, value in chosen.items()})
 
 

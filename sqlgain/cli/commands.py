@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from sqlgain import api
-from sqlgain.cli import flags, tables
+from sqlgain.cli import flags, rates, tables
 from sqlgain.cli.output import echo, write_rows
 from sqlgain.engines.workspace import NOTICE_LOG
 from sqlgain.options import Options, checked
@@ -83,6 +83,36 @@ def pairs(source: object, target: str, format_: str, **options: Any) -> None:
         write_rows(found.columns, found.rows(), format_)
     elif found:
         tables.print_pairs(found)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.format_flag("table", "csv", "json")
+@flags.keyword_flags("breakdown")
+def breakdown(source: object, target: str, format_: str, **options: Any) -> None:
+    """Show the target's rate or mean by each column's values."""
+    found = api.breakdown(source, target, **options)
+    if format_ != "table":
+        write_rows(found.columns, found.rows(), format_)
+    elif found:
+        rates.print_breakdown(found)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@flags.format_flag("table", "csv", "json")
+@flags.keyword_flags("segments")
+def segments(source: object, target: str, format_: str, **options: Any) -> None:
+    """Find the few groups of rows in which the target is high."""
+    found = api.segments(source, target, **options)
+    if format_ != "table":
+        write_rows(found.columns, found.rows(), format_)
+    elif found:
+        rates.print_segments(found)
     _confirm(options["into"])
 
 

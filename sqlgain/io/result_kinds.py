@@ -36,5 +36,7 @@ def _ends_in_predictions(names: Sequence[str]) -> bool:
 RANKING = ResultKind("a ranking", _having("rank", "attribute", "adjusted_gain", "gain_ratio"))
 SELECTION = ResultKind("a selection", _having("rank", "attribute", "added_gain", "makes_redundant"))
 PAIRS = ResultKind("a table of pairs", _having("first", "second", "synergy", "joint_gain"))
+BREAKDOWN = ResultKind("a breakdown", _having("attribute", "bin", "rule_sql", "woe", "iv"))
+SEGMENTS = ResultKind("a table of segments", _having("rule_text", "rule_sql", "share", "excess"))
 TREE = ResultKind("a tree", _having("node_id", "parent_id", "rule_sql", "split_attribute", "model"))
 PREDICTIONS = ResultKind("a table of predictions", _ends_in_predictions)

@@ -1,0 +1,69 @@
+{# The target as one number per row: 1 for the positive class and 0 for the others, or a measurement
+   less its center. A rate is then a mean, and one set of formulas serves both. `outcome` is the
+   record of sqlgain/rates/outcome.py. Only the scorer runs these. #}
+
+{# `counts` with the `total` and `total_squares` of that number, which a measurement has already. #}
+{% macro outcome_counts(counts, positive) -%}
+    {%- if positive is none -%}
+        {{ counts }}
+    {%- else -%}
+        (select *, if(class = {{ positive }}, weight, 0) as total, total as total_squares from {{ counts }} as counts)
+    {%- endif -%}
+{%- endmacro %}
+
+{# One row: the weight, mean and variance of all rows, from the `outcome_counts` of any one attribute. #}
+{% macro outcome_moments(counts) %}
+    select sum(weight), sum(total) / sum(weight), {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }}
+    from {{ counts }} as counts
+    group by attribute
+    order by attribute
+    limit 1
+{% endmacro %}
+
+{% macro group_variance(weight, total, total_squares) -%}
+    greatest(0, {{ total_squares }} / {{ weight }} - pow({{ total }} / {{ weight }}, 2))
+{%- endmacro %}
+
+{# The variance by which a group's mean is judged: its own, but no less than that of all rows. A few
+   huge values raise it as much as they raise the mean, and so they prove nothing. A group that has
+   little else is taken to vary as if it had four ordinary rows as well. #}
+{% macro cautious_variance(outcome, weight, total, total_squares) -%}
+    greatest(
+        {{ sqlgain.group_variance(weight, total, total_squares) }}
+            + {{ sqlgain.number(4 / outcome.weight_scale) }} / {{ weight }} * pow({{ total }} / {{ weight }} - {{ sqlgain.number(outcome.mean) }}, 2),
+        {{ sqlgain.number(outcome.variance or 1) }}
+    )
+{%- endmacro %}
+
+{# How much likelier a group's targets are under its own mean than under `baseline`: the log of the
+   ratio, binomial for a rate and normal for a mean. Multiply it by a weight scale to get evidence. #}
+{% macro log_likelihood_ratio(outcome, weight, total, total_squares, baseline) -%}
+    {%- if outcome.positive is none -%}
+        (pow({{ total }} - {{ weight }} * {{ baseline }}, 2)
+            / (2 * {{ weight }} * {{ sqlgain.cautious_variance(outcome, weight, total, total_squares) }}))
+    {%- else -%}
+        ({{ sqlgain.term('entropy', total) }} + {{ sqlgain.term('entropy', weight ~ ' - ' ~ total) }} - {{ sqlgain.term('entropy', weight) }}
+            - {{ total }} * ln(greatest({{ baseline }}, 1e-300)) - ({{ weight }} - {{ total }}) * ln(greatest(1 - {{ baseline }}, 1e-300)))
+    {%- endif -%}
+{%- endmacro %}
+
+{# A group's mean as standard deviations above that of all rows. It is drawn towards zero as if the
+   group had so many more `cases`, so that a value with a few rows does not come first by luck. #}
+{% macro smoothed_level(outcome, weight, total, cases) -%}
+    (({{ total }} - {{ weight }} * {{ sqlgain.number(outcome.mean) }})
+        / ({{ weight }} + {{ sqlgain.number(cases / outcome.weight_scale) }}) / {{ sqlgain.number(outcome.variance ** 0.5 or 1) }})
+{%- endmacro %}
+
+{# The select list of a group's `row_count`, its `level` (rate or mean) and its `lift`. A ratio to a
+   mean that is not above zero would mislead, so then there is no lift. #}
+{% macro level_columns(outcome, weight, total) -%}
+    {%- set overall = outcome.center + outcome.mean -%}
+    {{ weight }} / {{ sqlgain.number(outcome.weight_factor) }} as row_count,
+    {{ sqlgain.number(outcome.center) }} + {{ total }} / {{ weight }} as level,
+    {{ 'level / ' ~ sqlgain.number(overall) if overall > 1e-9 * outcome.variance ** 0.5 else 'null' }} as lift
+{%- endmacro %}
+
+{# The condition that a column has a value, and not one of `values`. Any engine may run this. #}
+{% macro none_of(column, values) -%}
+    {{ sqlgain.value_of(column) }} not in ({{ sqlgain.literals(values, column.type) | join(', ') }})
+{%- endmacro %}

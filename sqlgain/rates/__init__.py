@@ -1,0 +1,1 @@
+"""The rate of a class, or the mean of a number, by each column's values."""

@@ -1,0 +1,1 @@
+"""The few groups of rows in which the target stands out."""
