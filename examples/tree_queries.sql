@@ -1,17 +1,8 @@
 -- Queries on a tree table called `churn_tree`, in DuckDB's dialect.
 
 -- The segments with the highest churn, and how much higher it is than overall.
-with rates as (
-    select *, coalesce((class_counts ->> 'yes')::double, 0) / row_count as rate
-    from churn_tree
-    where row_count > 0
-)
-select
-    rule_text,
-    row_count,
-    round(rate, 3) as churn_rate,
-    round(rate / (select rate from rates where parent_id is null), 1) as lift
-from rates
+select rule_text, row_count, round(rate, 3) as churn_rate, round(lift, 1) as lift
+from churn_tree
 where is_leaf
 order by rate desc
 limit 5;

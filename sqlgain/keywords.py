@@ -86,6 +86,11 @@ class _Probabilities(TypedDict, total=False):
     prefix: str
 
 
+class _Threshold(TypedDict, total=False):
+    threshold: float | None
+    allow_unseen: bool
+
+
 class GrowKeywords(
     _Where,
     _Weight,
@@ -182,6 +187,7 @@ class EvaluateKeywords(
     _Where,
     _Weight,
     _Positive,
+    _Threshold,
 ):
     pass
 
@@ -191,5 +197,6 @@ class PredictKeywords(
     _Positive,
     _Into,
     _Probabilities,
+    _Threshold,
 ):
     pass

@@ -27,6 +27,7 @@ _TARGETED = (*_ANALYSES, "entropy")
 _COUNTING = (*_TARGETED, "evaluate")
 CALLS = (*_COUNTING, "predict")
 _WRITING = ("breakdown", "segments", "rank", "select", "pairs", "grow", "predict")
+_SCORING = ("predict", "evaluate")
 
 #: Where a call's default differs from that of the field.
 _OWN_DEFAULTS = {"segments": {"k": 5}}
@@ -183,6 +184,15 @@ class Options(_FileOptions):
     )
     probabilities: bool = _option(
         False, checks.flag, ["predict"], "Add a column for each class's probability."
+    )
+    threshold: float | None = _option(
+        None,
+        checks.number("a number from 0 to 1", lambda value: 0 <= value <= 1),
+        _SCORING,
+        "Predict the positive class when its probability is at least this.",
+    )
+    allow_unseen: bool = _option(
+        False, checks.flag, _SCORING, "Score the rows even if the tree has no branch for most."
     )
     prefix: str = _option(
         "", checks.text, ["predict"], "Put this before the names of the new columns."

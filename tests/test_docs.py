@@ -44,7 +44,10 @@ def test_the_readmes_first_command_prints_what_it_shows(capsys, monkeypatch):
 def test_the_churn_example_and_the_readmes_python_run(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     runpy.run_path(str(EXAMPLES / "churn.py"))
-    assert "days_since_login > 30 or missing: yes (80.4% of 1,830 rows)" in capsys.readouterr().out
+    assert (
+        "days_since_login > 30 or missing: 80.4% yes, lift 4.14 (1,830 rows)"
+        in capsys.readouterr().out
+    )
     names = {}
     exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], names)
     names["con"].close()

@@ -10,7 +10,7 @@
         'columns': none, 'exclude': [], 'nominal': [], 'numeric': [], 'where': none, 'weight': none,
         'frequency': none, 'unit': none, 'cuts': 'auto',
         'base': 2, 'bins': 256, 'target_bins': none, 'order': 'adjusted_gain', 'by': none,
-        'probabilities': false, 'prefix': '',
+        'probabilities': false, 'prefix': '', 'positive': none, 'threshold': none, 'allow_unseen': false,
     }) }}
 {% endmacro %}
 
@@ -52,7 +52,12 @@
         {% set holds, wanted = value is integer and 2 <= value <= most, 'a whole number from 2 to ' ~ most %}
     {% elif name in ['floor', 'min_value', 'max_value'] %}
         {% set holds, wanted = is_number and value >= 0, 'a number, 0 or more' %}
-    {% elif name == 'probabilities' %}
+    {% elif name == 'threshold' %}
+        {% set holds, wanted = is_number and 0 <= value <= 1, 'a number from 0 to 1' %}
+    {% elif name == 'positive' %}
+        {% set value = value | lower if value is boolean else value | string if is_number else value %}
+        {% set holds, wanted = value is string, 'a class' %}
+    {% elif name in ['probabilities', 'allow_unseen'] %}
         {% set holds, wanted = value is boolean, 'true or false' %}
     {% else %}
         {% set holds, wanted = value is string, 'text' %}

@@ -97,6 +97,15 @@ macros:
       - name: prefix
         type: string
         description: "Text to put before the names of the added columns."
+      - name: positive
+        type: string
+        description: "The class that `threshold` is about. Default: the tree's own."
+      - name: threshold
+        type: float
+        description: "Predict `positive` when its probability is at least this."
+      - name: allow_unseen
+        type: bool
+        description: "Score the rows even if the tree has no branch for most. Default: false."
 
   - name: test_no_leak
     description: >

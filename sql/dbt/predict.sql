@@ -1,9 +1,10 @@
 {# The `predict` model. The tree table is read while compiling, and becomes part of the SQL. #}
 
-{% macro predict(source, tree, where=none, probabilities=none, prefix=none) -%}
+{% macro predict(source, tree, where=none, probabilities=none, prefix=none, positive=none, threshold=none, allow_unseen=none) -%}
     {%- if not execute %}{{ return('') }}{% endif -%}
     {%- set options = sqlgain.checked_options('predict', {
         'source': source, 'tree': tree, 'where': where, 'probabilities': probabilities, 'prefix': prefix,
+        'positive': positive, 'threshold': threshold, 'allow_unseen': allow_unseen,
     }, kwargs) -%}
     {%- set source, table = sqlgain.opened(options, 'source', where), sqlgain.opened(options, 'tree') -%}
     {%- if source is none or table is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
@@ -15,9 +16,54 @@
     {%- endfor -%}
     {%- set columns = sqlgain.scoring_columns(source, stored) -%}
     {%- set shared = sqlgain.may_be_missing(source, columns, sqlgain.shared_attributes(stored.model, columns)) -%}
-    {{ sqlgain.predictions(
-        source.relation, names, sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared), options.probabilities, options.prefix
-    ) }}
+    {%- set outline = sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared) -%}
+    {%- set positive = sqlgain.positive_of(stored, options.positive) -%}
+    {%- if options.threshold is not none -%}
+        {%- if positive is none -%}
+            {%- do sqlgain.refuse('`threshold` is about one class. Name it in `positive`: `tree` has ' ~ sqlgain.listed(stored.model.classes) ~ '.') -%}
+        {%- endif -%}
+        {%- do sqlgain.apply_threshold(outline, positive, options.threshold) -%}
+    {%- endif -%}
+    {%- do sqlgain.report_unseen(source, columns, outline, options.allow_unseen) -%}
+    {{ sqlgain.predictions(source.relation, names, outline, options.probabilities, options.prefix) }}
+{% endmacro %}
+
+{# The class of interest: the one `named`, or else the tree's own. In format 1 that is the rarer of two. #}
+{% macro positive_of(stored, named) %}
+    {% set classes = stored.model.classes %}
+    {% if named is not none %}
+        {% for label in [named, named ~ '.0'] if label in classes %}
+            {{ return(label) }}
+        {% endfor %}
+        {% set alike = [] %}
+        {% for label in classes if label.strip().casefold() == named.strip().casefold() %}
+            {% do alike.append(label) %}
+        {% endfor %}
+        {% if alike | length != 1 %}
+            {% do sqlgain.refuse('`tree` has no class "' ~ named ~ '" to be `positive`. ' ~ sqlgain.closest(named, classes)) %}
+        {% endif %}
+        {{ return(alike[0]) }}
+    {% elif 'positive' in stored.model or classes | length != 2 %}
+        {{ return(stored.model.get('positive')) }}
+    {% endif %}
+    {% set counts = fromjson(stored.nodes[0].class_counts) %}
+    {{ return(classes[1] if counts.get(classes[1], 0) <= counts.get(classes[0], 0) * (1 + 1e-9) else classes[0]) }}
+{% endmacro %}
+
+{# Log the rows for whose values `outline` has no branch, or refuse if they are most and that is not `allowed`. #}
+{% macro report_unseen(source, columns, outline, allowed) %}
+    {% if sqlgain.may_inspect(source) and sqlgain.open_nodes(outline) %}
+        {% set names = columns.values() | map(attribute='name') | unique(true) | list %}
+        {% set finding = sqlgain.unseen_finding(run_query(sqlgain.unseen_values(source.relation, names, outline)).rows, outline) %}
+        {% if finding and finding.too_many and not allowed %}
+            {% do sqlgain.refuse(
+                finding.text ~ ' Write the values as they were for `tree`, or grow it again.'
+                ~ ' To score such rows by the node at which they stop, set `allow_unseen`.'
+            ) %}
+        {% elif finding %}
+            {% do log('sqlgain: ' ~ finding.text ~ ' Such a row is scored by the node at which it stops.', info=true) %}
+        {% endif %}
+    {% endif %}
 {% endmacro %}
 
 {# The source's column for each attribute that the `stored` tree tests. #}

@@ -67,6 +67,13 @@
         and model.options is mapping and model.options.algorithm in ['auto', 'id3', 'c45']
     ) %}
         {{ return('its model is malformed') }}
+    {% elif model.get('positive') not in [none] + model.classes %}
+        {{ return('its positive class is unknown') }}
+    {% elif model.shrinkage and not (
+        model.shrinkage.strength is number and model.shrinkage.prior is number and model.options.algorithm == 'auto'
+        and 0 <= model.shrinkage.strength < 1e308 and 0 < model.shrinkage.prior < 1e308
+    ) %}
+        {{ return('its shrinkage is malformed') }}
     {% elif model.node_count != nodes | length %}
         {{ return('it has ' ~ nodes | length ~ ' rows, but was stored with ' ~ model.node_count) }}
     {% endif %}

@@ -14,13 +14,13 @@
         {% set value = labels | tojson if row.operator == 'in' else texts.get(row.attribute, {}).get(row.value) %}
         {% set parent = by_id.get(row.parent_id) %}
         {% set weight = row.row_count | float %}
+        {% set counts = fromjson(row.class_counts) if model.classes else {} %}
         {% set node = {
             'number': loop.index0, 'id': row.node_id | int, 'parent': parent, 'children': [], 'size': 1,
             'depth': parent.depth + 1 if parent else 0, 'attribute': row.attribute, 'operator': row.operator,
-            'includes_null': row.includes_null, 'prediction': row.prediction, 'confidence': row.confidence | float,
+            'includes_null': row.includes_null, 'prediction': row.prediction, 'confidence': row.confidence | float if model.classes else none,
             'weight': weight, 'value': value, 'labels': labels,
-            'counts': fromjson(row.class_counts) if weight > 0 else parent.counts,
-            'counted': weight if weight > 0 else parent.counted,
+            'counts': counts, 'shares': sqlgain.shares_of(counts) if weight > 0 else parent.shares,
         } %}
         {% if parent %}
             {% set test = (row.attribute, row.operator, row.value, row.includes_null) %}
@@ -36,14 +36,17 @@
     {% for node in nodes[1:] | reverse %}
         {% do node.parent.update(size=node.parent.size + node.size) %}
     {% endfor %}
+    {% if model.shrinkage %}
+        {% do sqlgain.shrink(nodes, model.classes, model.shrinkage) %}
+    {% endif %}
     {% set missing = {} %}
     {% for name, column in columns.items() %}
         {% do missing.update({name: sqlgain.is_missing(column)}) %}
     {% endfor %}
     {{ return({
         'nodes': nodes, 'classes': model.classes, 'missing': missing, 'shared': shared,
-        'columns': columns, 'types': types,
-        'type': model.target_type if model.target_edges is none else 'text',
+        'columns': columns, 'types': types, 'decision': none,
+        'type': 'double' if not model.classes else model.target_type if model.target_edges is none else 'text',
     }) }}
 {% endmacro %}
 
@@ -111,85 +114,8 @@
     {%- endif -%}
 {%- endmacro %}
 
-{% macro class_share(node, class) %}
-    {{ return(node.counts.get(class, 0) | float / node.counted) }}
-{% endmacro %}
-
-{# An expression for `amount` times the part of a row that passes `node`'s test. #}
-{% macro passing(tree, node, share, amount) -%}
-    {%- if node.attribute in tree.shared -%}
-        {%- set missing = tree.missing[node.attribute] -%}
-        case when {{ missing }} or {{ node.condition }} then case when {{ missing }} then {{ sqlgain.number(share) }} else 1 end * ({{ amount }}) else 0 end
-    {%- else -%}
-        case when {{ node.condition }} then {{ amount }} else 0 end
-    {%- endif -%}
-{%- endmacro %}
-
-{# An expression for the probability of `class` in a row that may be shared out. Each node adds its
-   difference from its parent, times the part of the row that reaches it. Sums nest for some levels
-   and then start again from the node's whole path, which keeps the expression shallow. #}
-{% macro shared_probability(tree, class) %}
-    {% set paths, sums = {0: []}, {} %}
-    {% set nodes = [] %}
-    {% for node in tree.nodes[1:] if node.weight > 0 and class in node.parent.counts %}
-        {% do nodes.append(node) %}
-        {% do paths.update({node.number: sqlgain.merged_path(paths[node.parent.number], node)}) %}
-    {% endfor %}
-    {% for node in nodes | reverse %}
-        {% set change = sqlgain.class_share(node, class) - sqlgain.class_share(node.parent, class) %}
-        {% set below = sums.get(node.number, []) %}
-        {% set amount = sqlgain.chain([sqlgain.number(change)] + below, '+') %}
-        {% if node.depth % sqlgain.dialect().nesting == 0 %}
-            {% do sums.setdefault(0, []).append(sqlgain.reaching(tree, node, paths[node.number], amount)) %}
-        {% else %}
-            {% do sums.setdefault(node.parent.number, []).append(sqlgain.passing(tree, node, node.weight / node.parent.weight, amount)) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(sqlgain.chain([sqlgain.number(sqlgain.class_share(tree.nodes[0], class))] + sums.get(0, []), '+')) }}
-{% endmacro %}
-
-{# An expression for `amount` times the part of a row that follows `path` from the root to `node`. #}
-{% macro reaching(tree, node, path, amount) %}
-    {% set shares, tests, factors = {}, [], [] %}
-    {% set at = namespace(node=node) %}
-    {% for _ in range(node.depth) %}
-        {% set step = at.node %}
-        {% do shares.update({step.attribute: shares.get(step.attribute, 1) * step.weight / step.parent.weight}) %}
-        {% set at.node = step.parent %}
-    {% endfor %}
-    {% for step in path %}
-        {% set missing = tree.missing[step.attribute] %}
-        {% do tests.append('(' ~ missing ~ ' or ' ~ step.condition ~ ')' if step.attribute in tree.shared else step.condition) %}
-    {% endfor %}
-    {% for attribute, share in shares.items() if attribute in tree.shared %}
-        {% do factors.append('case when ' ~ tree.missing[attribute] ~ ' then ' ~ sqlgain.number(share) ~ ' else 1 end') %}
-    {% endfor %}
-    {{ return(
-        'case when ' ~ sqlgain.chain(tests, 'and') ~ ' then ' ~ sqlgain.chain(factors + ['(' ~ amount ~ ')'], '*') ~ ' else 0 end'
-    ) }}
-{% endmacro %}
-
-{# An expression for the class with the highest of `probabilities`; the earlier class wins a tie.
-   The class's number rides in the low digits of the score, so each probability appears once. #}
-{% macro likeliest_class(tree, probabilities) %}
-    {% set dialect = sqlgain.dialect() %}
-    {% set count = tree.classes | length %}
-    {% set literals = sqlgain.literals(tree.classes, tree.type) %}
-    {% set scores = [] %}
-    {% for probability in probabilities %}
-        {% do scores.append(
-            sqlgain.cast_to('floor((' ~ probability ~ ') * 1e9 + 1.37)', 'bigint') ~ ' * ' ~ count ~ ' + ' ~ loop.revindex0
-        ) %}
-    {% endfor %}
-    {% set place = sqlgain.cast_to(count ~ ' - ' ~ sqlgain.greatest_of(scores) ~ ' % ' ~ count, 'integer') %}
-    {% if dialect.element %}
-        {{ return(dialect.element.format(place, literals | join(', '))) }}
-    {% endif %}
-    case {{ place }} {% for literal in literals %}when {{ loop.index }} then {{ literal }} {% endfor %}end
-{% endmacro %}
-
-{# One expression for a row's predicted class. #}
-{% macro class_expression(tree) %}
+{# One expression for a row's prediction. #}
+{% macro prediction_expression(tree) %}
     {% set results = sqlgain.literals(tree.nodes | map(attribute='prediction'), tree.type) %}
     {% set class = sqlgain.walk(tree, tree.nodes[0], results, ['null'] * results | length) %}
     {% if tree.shared %}
@@ -197,7 +123,26 @@
         {% for label in tree.classes %}
             {% do probabilities.append(sqlgain.shared_probability(tree, label)) %}
         {% endfor %}
-        {% set class = 'coalesce(' ~ class ~ ',\n' ~ sqlgain.likeliest_class(tree, probabilities) ~ ')' %}
+        {% set class = 'coalesce(' ~ class ~ ',\n' ~ sqlgain.decided_class(tree, probabilities) ~ ')' %}
     {% endif %}
     {{ return(class if sqlgain.family(tree.type) in ['text', 'boolean'] else sqlgain.cast_to(class, tree.type)) }}
+{% endmacro %}
+
+{# One expression for the probability that a row is of `class`. #}
+{% macro probability_expression(tree, class) %}
+    {% set results = [] %}
+    {% for node in tree.nodes %}
+        {% do results.append(sqlgain.number(sqlgain.class_share(node, class))) %}
+    {% endfor %}
+    {% set probability = sqlgain.walk(tree, tree.nodes[0], results, ['null'] * results | length) %}
+    {% if tree.shared %}
+        {% set probability = 'coalesce(' ~ probability ~ ',\n' ~ sqlgain.within_0_and_1(sqlgain.shared_probability(tree, class)) ~ ')' %}
+    {% endif %}
+    {{ return(sqlgain.as_double(probability)) }}
+{% endmacro %}
+
+{# One expression for the node at which a row stops, or is first shared out. #}
+{% macro node_expression(tree) %}
+    {% set ids = tree.nodes | map(attribute='id') | list %}
+    {{ return(sqlgain.cast_to(sqlgain.walk(tree, tree.nodes[0], ids, ids), 'integer')) }}
 {% endmacro %}

@@ -45,32 +45,39 @@
 {% endmacro %}
 
 {# One row per row of `relation`: its columns called `names`, under their `name_in_scoring`, and
-   the `computed` ones (a map of working names to SQL). It adds `sqlgain_outcome`,
+   the `computed` ones (a map of working names to SQL). #}
+{% macro rows_to_score(relation, names, computed) -%}
+    (select
+        {%- for name in names %}
+        {{ sqlgain.quoted(name) }} as {{ sqlgain.quoted(sqlgain.name_in_scoring(name)) }}{{ ',' if computed or not loop.last else '' }}
+        {%- endfor %}
+        {%- for name, value in computed.items() %}
+        {{ value }} as {{ name }}{{ ',' if not loop.last else '' }}
+        {%- endfor %}
+    from {{ relation }} as source)
+{%- endmacro %}
+
+{# The `rows_to_score`, with `sqlgain_outcome`,
    `sqlgain_prediction`, `sqlgain_confidence`, `sqlgain_node_id` and class n's probability in
    `sqlgain_pn`: for every row if `probabilities` is set, or else only for a row that is shared out. #}
 {% macro scored_rows(relation, names, computed, tree, probabilities) %}
-    {% set dialect = sqlgain.dialect() %}
     {% set count = tree.nodes | length %}
-    {% set columns, shares = {}, [] %}
+    {% set columns, shares = [], [] %}
     {% for name in names %}
-        {% do columns.update({sqlgain.quoted(sqlgain.name_in_scoring(name)): sqlgain.quoted(name)}) %}
+        {% do columns.append(sqlgain.quoted(sqlgain.name_in_scoring(name))) %}
     {% endfor %}
-    {% do columns.update(computed) %}
+    {% do columns.extend(computed) %}
     {% for class in tree.classes if probabilities or tree.shared %}
         {% do shares.append('sqlgain_p' ~ loop.index0) %}
     {% endfor %}
-    {% set rows -%}
-        (select {% for name, value in columns.items() %}{{ value }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
-        from {{ relation }} as source)
-    {%- endset %}
     select
         *,
         {%- if tree.shared %}
         case when sqlgain_outcome < {{ count }} then sqlgain_stop_class
-            else {{ sqlgain.cast_to(sqlgain.likeliest_class(tree, shares), tree.type) }}
+            else {{ sqlgain.cast_to(sqlgain.decided_class(tree, shares), tree.type) }}
         end as sqlgain_prediction,
         case when sqlgain_outcome < {{ count }} then sqlgain_stop_confidence
-            else {{ sqlgain.greatest_of(shares) }}
+            else {{ sqlgain.decided_probability(tree, shares) }}
         end as sqlgain_confidence
         {%- else %}
         sqlgain_stop_class as sqlgain_prediction,
@@ -83,11 +90,11 @@
             {%- for share in shares %},
             {% if tree.shared -%}
             case when sqlgain_outcome < {{ count }} then {{ 'sqlgain_stop_' ~ loop.index0 if probabilities else 'null' }}
-                else {{ dialect.least }}(1, {{ dialect.greatest }}(0, {{ sqlgain.shared_probability(tree, tree.classes[loop.index0]) }}))
+                else {{ sqlgain.within_0_and_1(sqlgain.shared_probability(tree, tree.classes[loop.index0])) }}
             end
             {%- else %}sqlgain_stop_{{ loop.index0 }}{% endif %} as {{ share }}
             {%- endfor %}
-        from ({{ sqlgain.stopped_rows(rows, tree) }}) as walked
+        from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, names, computed), tree) }}) as walked
         join ({{ sqlgain.outcomes(tree, probabilities) }}) as outcomes on sqlgain_outcome = sqlgain_stop
     ) as stopped
 {% endmacro %}

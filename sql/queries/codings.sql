@@ -16,7 +16,7 @@
 {% endmacro %}
 
 {# One row per row of `gaps` (attribute, code below, code above): the largest value in the whole
-   table that is at most the gap's midpoint. #}
+   table that is at most the gap's midpoint, and in `next_low` the magnitude of the one after it. #}
 {% macro thresholds(counts, gaps) %}
     with gaps as ({{ sqlgain.constants({'attribute': 'integer', 'below': 'integer', 'above': 'integer'}, gaps) }}),
     ranges as materialized ({{ sqlgain.code_ranges(counts, gaps | map('first') | unique | list) }}),
@@ -34,9 +34,10 @@
             max(code) over (partition by attribute order by magnitude, below rows unbounded preceding) as reached
         from values_and_midpoints
     )
-    select attribute, below, above, label, high
+    select attribute, below, above, label, high, next_low
     from (select attribute, below, above, greatest(below, least(reached, above - 1)) as code from reached where below > 0) as chosen
     join ranges using (attribute, code)
+    left join (select attribute, code - 1 as code, low as next_low from ranges) as next_codes using (attribute, code)
 {% endmacro %}
 
 {# One row per (attribute, bucket, part) of `binned_buckets`: how to find a value's code from where it

@@ -1,62 +1,179 @@
-{# How well a tree predicts. #}
+{# How well a tree predicts. The engine counts the rows by where they stop, and the scorer does the rest. #}
 
-{# One row per (actual class, predicted class), with its weight and its summed log loss. The actual
-   class comes as text, and as its `number` among the `class_literals` if the tree knows it.
-   `names` are the columns that the tree tests.
-   A probability counts as at least 1e-15, so that one impossible row leaves the loss finite. #}
-{% macro confusion(dataset, names, tree, class_literals, base) %}
-    {% set computed = {'sqlgain_actual': sqlgain.class_of(dataset), 'sqlgain_weight': sqlgain.weight_of(dataset)} %}
-    {% set number = 'nullif(' ~ sqlgain.position_in('sqlgain_actual', class_literals) ~ ', 0) - 1' %}
-    {% set probability = 'coalesce(share_of_node, share_if_shared, 0)' if tree.shared else 'coalesce(share_of_node, 0)' %}
-    with sqlgain_judged as (
-        select
-            sqlgain_outcome as outcome, sqlgain_number as number, sqlgain_actual as actual,
-            {%- if tree.shared %}
-            case sqlgain_number {% for _ in tree.classes %}when {{ loop.index0 }} then sqlgain_p{{ loop.index0 }} {% endfor %}end as share_if_shared,
-            {%- endif %}
-            sqlgain_prediction as predicted, sqlgain_weight as weight
-        from (
-            select *, {{ number }} as sqlgain_number
-            from ({{ sqlgain.scored_rows(dataset.relation, names, computed, tree, false) }}) as scored
-            where sqlgain_actual is not null and sqlgain_weight > 0
-        ) as numbered
-    )
+{# The `scored_rows` that have a target and some weight, with `sqlgain_actual`, `sqlgain_weight` and
+   `sqlgain_importance`. `names` are the columns that the tree tests. #}
+{% macro judged_rows(dataset, names, tree, actual) %}
+    {% set computed = {
+        'sqlgain_actual': actual, 'sqlgain_weight': sqlgain.weight_of(dataset), 'sqlgain_importance': sqlgain.importance_of(dataset),
+    } %}
+    select *
+    from ({{ sqlgain.scored_rows(dataset.relation, names, computed, tree, false) }}) as scored
+    where sqlgain_actual is not null and sqlgain_weight > {{ sqlgain.lightest_weight() }}
+{% endmacro %}
+
+{# A smaller probability counts as this, so that one impossible row leaves the log loss finite. #}
+{% macro least_probability() %}
+    {{ return('1e-15') }}
+{% endmacro %}
+
+{# One row per (node, actual class, predicted class). The actual class comes as text, and as its
+   `number` among the `class_literals` if the tree knows it. Rows that are shared out have
+   probabilities of their own, so they are also grouped by that of the class numbered `positive`,
+   and come with the geometric mean of that of their actual class. #}
+{% macro class_cells(dataset, names, tree, class_literals, positive) %}
     select
-        number,
+        node, number,
         {{ sqlgain.as_text('actual', sqlgain.class_type(dataset)) }} as label,
         {{ sqlgain.as_text('predicted', tree.type) }} as prediction,
         sum(weight) as weight,
-        {{ sqlgain.in_base('-sum(weight * ln(' ~ sqlgain.dialect().greatest ~ '(1e-15, ' ~ probability ~ ')))', base) }} as loss
-    from sqlgain_judged
-    left join ({{ sqlgain.node_shares(tree) }}) as shares on node = outcome and class = number
-    group by number, actual, predicted
+        sum(weight * importance) as squares,
+        of_positive,
+        exp(sum(weight * ln(of_actual)) / sum(weight)) as of_actual
+    from (
+        select
+            sqlgain_node_id as node, sqlgain_number as number, sqlgain_actual as actual, sqlgain_prediction as predicted,
+            sqlgain_weight as weight, sqlgain_importance as importance,
+            {{ 'sqlgain_p' ~ positive if tree.shared and positive is not none else sqlgain.as_double('null') }} as of_positive,
+            {%- if tree.shared %}
+            case when sqlgain_p0 is not null then {{ sqlgain.dialect().greatest }}(
+                {{ sqlgain.least_probability() }},
+                case sqlgain_number {% for _ in tree.classes %}when {{ loop.index0 }} then sqlgain_p{{ loop.index0 }} {% endfor %}else 0 end
+            ) end
+            {%- else %}
+            {{ sqlgain.as_double('null') }}
+            {%- endif %} as of_actual
+        from (
+            select *, nullif({{ sqlgain.position_in('sqlgain_actual', class_literals) }}, 0) - 1 as sqlgain_number
+            from ({{ sqlgain.judged_rows(dataset, names, tree, sqlgain.class_of(dataset)) }}) as judged
+        ) as numbered
+    ) as named
+    group by node, number, actual, predicted, of_positive
 {% endmacro %}
 
-{# One row per (node, class that occurs in it). A column per class would pass some engines' limits. #}
-{% macro node_shares(tree) %}
-    {% set numbers, rows = {}, [] %}
-    {% for class in tree.classes %}
-        {% do numbers.update({class: loop.index0}) %}
-    {% endfor %}
-    {% for node in tree.nodes %}
-        {% for class in node.counts %}
-            {% do rows.append([node.number, numbers[class], sqlgain.class_share(node, class)]) %}
-        {% endfor %}
-    {% endfor %}
-    {{ return(sqlgain.constants({'node': 'integer', 'class': 'integer', 'share_of_node': 'double'}, rows)) }}
+{# One row per node of a regression tree at which rows stop, with the weighted sums of their errors. #}
+{% macro node_errors(dataset, names, tree) %}
+    select
+        node, min(predicted) as predicted, sum(weight) as weight, sum(weight * importance) as squares,
+        sum(weight * miss) as errors, sum(weight * abs(miss)) as absolute_errors, sum(weight * miss * miss) as squared_errors
+    from (
+        select
+            sqlgain_node_id as node, sqlgain_prediction as predicted, sqlgain_actual - sqlgain_prediction as miss,
+            sqlgain_weight as weight, sqlgain_importance as importance
+        from ({{ sqlgain.judged_rows(dataset, names, tree, sqlgain.as_double(sqlgain.value_of(dataset.target))) }}) as judged
+    ) as named
+    group by node
 {% endmacro %}
 
-{# One row if `relation` has more than `count`. #}
-{% macro row_after(relation, count) -%}
-    select 1 from {{ relation }} as source limit 1 offset {{ count }}
+{# One row: the log loss of `cells`, which have a `weight` and the probability `of_actual` class. #}
+{% macro log_loss(cells, base) %}
+    select {{ sqlgain.in_base('-sum(weight * ln(greatest(' ~ sqlgain.least_probability() ~ ', of_actual))) / sum(weight)', base) }}
+    from {{ cells }} as cells
+{% endmacro %}
+
+{# One row: how well the probability `of_positive` orders the rows; NULL unless there are both
+   positive and other ones. AUC is the chance that a positive row comes above another, with a tie as
+   half. KS is the widest gap between the two kinds' cumulative shares. #}
+{% macro separation(cells) %}
+    with by_probability as (
+        select of_positive, sum(positives) as positives, sum(weight - positives) as others
+        from {{ cells }} as cells
+        group by of_positive
+    ),
+    shares as (
+        select
+            positives / nullif(sum(positives) over (), 0) as positives_here,
+            others / nullif(sum(others) over (), 0) as others_here,
+            sum(positives) over (order by of_positive) / nullif(sum(positives) over (), 0) as positives_so_far,
+            sum(others) over (order by of_positive) / nullif(sum(others) over (), 0) as others_so_far
+        from by_probability
+    )
+    select
+        sum(positives_here * (others_so_far - others_here / 2)) as auc,
+        max(abs(positives_so_far - others_so_far)) as ks
+    from shares
+{% endmacro %}
+
+{# The normal quantile of a 95% interval. #}
+{% macro z_95() %}
+    {{ return('1.959963984540054e0') }}
+{% endmacro %}
+
+{# Kish's effective sample size. Where rows come in units, a weight is worth at most `weight_scale`. #}
+{% macro effective_rows(weight, squares, weight_scale) -%}
+    {{ weight }} * least({{ weight }} / {{ squares }}, {{ sqlgain.number(weight_scale) }})
 {%- endmacro %}
 
-{# The rows of a file, without the cells such as NA in its text columns called `names`. #}
-{% macro without_markers(relation, names) -%}
-    (select * replace (
-        {%- for name in names %}
-        {%- set cell = sqlgain.quoted(name) %}
-        case when not {{ sqlgain.is_marker(cell) }} then {{ cell }} end as {{ cell }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
-    ) from {{ relation }} as source)
-{%- endmacro %}
+{# One row per node of `cells`, the highest predicted rate first, with Wilson's interval for its rate. #}
+{% macro leaf_rates(cells, weight_scale) %}
+    with nodes as (
+        select
+            node, sum(weight) as weight, sum(positives) as positives,
+            round(sum(weight * of_positive) / sum(weight), 14) as predicted,
+            sum(positives) / sum(weight) as rate,
+            {{ sqlgain.z_95() }} ** 2 / ({{ sqlgain.effective_rows('sum(weight)', 'sum(squares)', weight_scale) }}) as z2_by_n
+        from {{ cells }} as cells
+        group by node
+    ),
+    intervals as (
+        select
+            *,
+            (rate + z2_by_n / 2) / (1 + z2_by_n) as centre,
+            sqrt(z2_by_n * greatest(0, rate * (1 - rate)) + z2_by_n ** 2 / 4) / (1 + z2_by_n) as reach
+        from nodes
+    )
+    select
+        node, weight, predicted, rate,
+        case when rate > 0 then centre - reach else 0 end as low,
+        least(1, centre + reach) as high,
+        sum(weight) over so_far / sum(weight) over () as cumulative_share,
+        sum(positives) over so_far / nullif(sum(positives) over (), 0) as cumulative_capture
+    from intervals
+    window so_far as (order by predicted desc, node)
+    order by predicted desc, node
+{% endmacro %}
+
+{# One row per node of `node_errors`, with the `mean` of its actual values, and their
+   squared deviations from it. #}
+{% macro node_spreads(cells) %}
+    select *, predicted + errors / weight as mean, greatest(0, squared_errors - errors * errors / weight) as deviations
+    from {{ cells }} as cells
+{% endmacro %}
+
+{# One row: R² (NULL if the target never varies), the mean absolute error and the root mean squared error. #}
+{% macro error_scores(cells) %}
+    with nodes as ({{ sqlgain.node_spreads(cells) }}),
+    totals as (
+        select
+            sum(weight) as weight, sum(absolute_errors) as absolute_errors, sum(squared_errors) as squared_errors,
+            sum(deviations + weight * (mean - (select sum(weight * mean) / sum(weight) from nodes)) ** 2) as deviations
+        from nodes
+    )
+    select
+        {#- A spread this far below the errors is what rounding leaves of none. #}
+        case when deviations > 1e-13 * squared_errors then 1 - squared_errors / deviations end as r2,
+        absolute_errors / weight as mae,
+        sqrt(squared_errors / weight) as rmse
+    from totals
+{% endmacro %}
+
+{# One row per node of `cells`, the highest prediction first, with an interval for its mean. The
+   quantile of Student's t comes from Fisher's series. #}
+{% macro leaf_means(cells, weight_scale) %}
+    with nodes as (
+        select
+            *, {{ sqlgain.z_95() }} as z,
+            {{ sqlgain.effective_rows('weight', 'squares', weight_scale) }} - 1 as all_freedom,
+            case when all_freedom >= 1 - 1e-9 then all_freedom end as freedom,
+            z + (z ** 3 + z) / (4 * freedom) + (5 * z ** 5 + 16 * z ** 3 + 3 * z) / (96 * freedom ** 2)
+                + (3 * z ** 7 + 19 * z ** 5 + 17 * z ** 3 - 15 * z) / (384 * freedom ** 3) as t,
+            t * sqrt(deviations / weight / freedom) as reach
+        from ({{ sqlgain.node_spreads(cells) }}) as spreads
+    )
+    select
+        node, weight, predicted, mean, mean - reach as low, mean + reach as high,
+        sum(weight) over so_far / sum(weight) over () as cumulative_share,
+        sum(weight * mean) over so_far / nullif(sum(weight * mean) over (), 0) as cumulative_capture
+    from nodes
+    window so_far as (order by predicted desc, node)
+    order by predicted desc, node
+{% endmacro %}

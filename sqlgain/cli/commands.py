@@ -2,22 +2,16 @@
 
 from __future__ import annotations
 
-import json
-import sys
-from dataclasses import asdict
 from typing import Any
 
 import click
 
 from sqlgain import api
-from sqlgain.cli import flags, rates, tables
+from sqlgain.cli import flags, rates, tables, trees
 from sqlgain.cli.output import echo, write_rows
 from sqlgain.engines.workspace import NOTICE_LOG
 from sqlgain.options import Options, checked
-from sqlgain.text import printable
-from sqlgain.trees.tree import Tree
-
-_TREE_FORMATS = ("text", "rules", "sql", "dot", "mermaid", "json", "importance")
+from sqlgain.results import Records
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -45,10 +39,12 @@ def entropy(source: object, target: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
+@flags.top_flag
 @flags.keyword_flags("rank")
-def rank(source: object, target: str, format_: str, **options: Any) -> None:
+def rank(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Rank columns by how much they tell about the target."""
-    ranking = api.rank(source, target, **options)
+    whole = api.rank(source, target, **options)
+    ranking = Records(whole.columns, (s for s in whole if top is None or s.rank <= top))
     if format_ == "table":
         tables.print_ranking(ranking, options["order"] or Options.order, options["by"])
     else:
@@ -60,14 +56,15 @@ def rank(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
+@flags.top_flag
 @flags.keyword_flags("select")
-def select(source: object, target: str, format_: str, **options: Any) -> None:
+def select(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Pick columns that do not repeat each other."""
     selection = api.select(source, target, **options)
     if format_ == "table":
-        tables.print_selection(selection)
+        tables.print_selection(selection, top)
     else:
-        write_rows(selection.columns, selection.rows(), format_)
+        write_rows(selection.columns, selection.rows()[:top], format_)
     _confirm(options["into"])
 
 
@@ -75,14 +72,15 @@ def select(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
+@flags.top_flag
 @flags.keyword_flags("pairs")
-def pairs(source: object, target: str, format_: str, **options: Any) -> None:
+def pairs(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Find pairs of columns that tell more together than apart."""
     found = api.pairs(source, target, **options)
     if format_ != "table":
-        write_rows(found.columns, found.rows(), format_)
+        write_rows(found.columns, found.rows()[:top], format_)
     elif found:
-        tables.print_pairs(found)
+        tables.print_pairs(found[:top])
     _confirm(options["into"])
 
 
@@ -90,10 +88,13 @@ def pairs(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.target_flag
 @flags.source_argument
 @flags.format_flag("table", "csv", "json")
+@flags.top_flag
 @flags.keyword_flags("breakdown")
-def breakdown(source: object, target: str, format_: str, **options: Any) -> None:
+def breakdown(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Show the target's rate or mean by each column's values."""
-    found = api.breakdown(source, target, **options)
+    whole = api.breakdown(source, target, **options)
+    shown = list(dict.fromkeys(row.attribute for row in whole))[:top]
+    found = Records(whole.columns, (row for row in whole if row.attribute in shown))
     if format_ != "table":
         write_rows(found.columns, found.rows(), format_)
     elif found:
@@ -116,39 +117,25 @@ def segments(source: object, target: str, format_: str, **options: Any) -> None:
     _confirm(options["into"])
 
 
-def _tree_flags(command: flags.Command) -> flags.Command:
-    depth = click.option("--depth", type=click.IntRange(0), help="Levels of the text to print.")
-    dialect = click.option(
-        "--dialect", help="The engine that --format sql is for.  [default: that of --db]"
-    )
-    return flags.format_flag(*_TREE_FORMATS)(depth(dialect(command)))
-
-
 @commands.command()
 @flags.target_flag
 @flags.source_argument
-@_tree_flags
+@trees.view_flags
 @flags.keyword_flags("grow")
-def grow(
-    source: object,
-    target: str,
-    format_: str,
-    depth: int | None,
-    dialect: str | None,
-    **options: Any,
-) -> None:
+def grow(source: object, target: str, view: trees.View, **options: Any) -> None:
     """Grow a decision tree for the target."""
-    _print_tree(api.grow(source, target, **options), format_, depth, dialect)
+    trees.print_tree(api.grow(source, target, **options), view)
     _confirm(options["into"])
 
 
 @commands.command()
 @click.argument("table")
 @flags.database_flags
-@_tree_flags
-def show(table: str, db: str | None, format_: str, depth: int | None, dialect: str | None) -> None:
+@trees.view_flags
+@click.option("--positive", metavar="CLASS", help="The class for --output probability.")
+def show(table: str, db: str | None, view: trees.View, positive: str | None) -> None:
     """Print a stored tree."""
-    _print_tree(api.load(table, db=db), format_, depth, dialect)
+    trees.print_tree(api.load(table, db=db), view, positive)
 
 
 @commands.command()
@@ -163,7 +150,7 @@ def predict(source: object, tree: str, db: str | None, format_: str, **options: 
         loaded.predict(source, db=db, **options)
         _confirm(options["into"])
         return
-    with loaded.scored_rows(source, db, checked(options, "predict")) as (columns, rows):
+    with loaded.scored_rows(source, db, checked(options, "predict")) as (columns, rows, _):
         write_rows(columns, rows, format_)
 
 
@@ -171,15 +158,13 @@ def predict(source: object, tree: str, db: str | None, format_: str, **options: 
 @flags.tree_flag
 @flags.source_argument
 @flags.format_flag("table", "json")
+@flags.top_flag
 @flags.keyword_flags("evaluate")
-def evaluate(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
+def evaluate(
+    source: object, tree: str, db: str | None, format_: str, top: int | None, **options: Any
+) -> None:
     """Measure how well a stored tree predicts."""
-    score = api.load(tree, db=db).evaluate(source, db=db, **options)
-    if format_ == "table":
-        tables.print_evaluation(score)
-    else:
-        classes = [asdict(class_) for class_ in score.classes]
-        echo(json.dumps([{**asdict(score), "classes": classes}], indent=2))
+    trees.print_evaluation(api.load(tree, db=db).evaluate(source, db=db, **options), format_, top)
 
 
 @commands.command()
@@ -191,26 +176,6 @@ def report(source: object, target: str, out: str, **options: Any) -> None:
     """Explain the target in one HTML file, ready to send."""
     api.report(source, target, out=out, **options)
     NOTICE_LOG.info(f'Wrote "{out}".')
-
-
-def _print_tree(tree: Tree, format_: str, depth: int | None, dialect: str | None) -> None:
-    if format_ == "text":
-        echo(tree.to_text(depth))
-        if tree.holdout:
-            echo(f"\nHeld out: {tables.score_line(tree.holdout)}")
-    elif format_ == "importance":
-        shares = tree.importance
-        longest = max(shares.values(), default=0)
-        rows = (
-            [name, tables.bar(share, longest), f"{share:.1%}"] for name, share in shares.items()
-        )
-        tables.print_table(["attribute", "", ">importance"], rows)
-    elif format_ == "sql":
-        sql = tree.to_sql(dialect).strip()
-        on_terminal = sys.stdout.isatty()
-        echo("\n".join(map(printable, sql.split("\n"))) if on_terminal else sql)
-    else:
-        echo(getattr(tree, f"to_{format_}")())
 
 
 def _confirm(table: str | None) -> None:

@@ -22,6 +22,9 @@ def _split_names(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 
 target_flag = click.option("--target", required=True, metavar="COLUMN", help="The outcome.")
 tree_flag = click.option("--tree", required=True, metavar="TABLE", help="The tree table.")
+top_flag = click.option(
+    "--top", type=click.IntRange(1), metavar="N", help="Print only the first N."
+)
 
 
 def format_flag(*formats: str) -> Callable[[Command], Command]:

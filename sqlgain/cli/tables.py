@@ -16,8 +16,7 @@ from sqlgain.cli.output import echo
 from sqlgain.ranking.interactions import Pair
 from sqlgain.ranking.scores import Score
 from sqlgain.ranking.selection import Selection
-from sqlgain.text import printable, rows_text, weight_text
-from sqlgain.trees.evaluation import Evaluation
+from sqlgain.text import printable
 
 _BAR_WIDTH = 14
 
@@ -64,7 +63,7 @@ def print_ranking(ranking: Sequence[Score], order: str, by: str | None) -> None:
         print_table([">#", "attribute", "", *names, "note"], rows)
 
 
-def print_selection(selection: Selection) -> None:
+def print_selection(selection: Selection, top: int | None) -> None:
     longest = max((pick.added_gain for pick in selection), default=0)
     picks = [
         [
@@ -88,7 +87,7 @@ def print_selection(selection: Selection) -> None:
         ]
         for skip in selection.skipped
     ]
-    print_table([">#", "attribute", "", ">adds", ">alone", "note"], picks + skips)
+    print_table([">#", "attribute", "", ">adds", ">alone", "note"], (picks + skips)[:top])
 
 
 def print_pairs(pairs: Sequence[Pair]) -> None:
@@ -105,26 +104,3 @@ def print_pairs(pairs: Sequence[Pair]) -> None:
         for pair in pairs
     )
     print_table([">#", "first", "second", "", ">synergy", ">together", ">apart"], rows)
-
-
-def score_line(score: Evaluation) -> str:
-    return (
-        f"Accuracy {score.accuracy:.1%} on {rows_text(score.row_count)} "
-        f"(majority baseline {score.baseline:.1%}), log loss {score.log_loss:.4f}"
-    )
-
-
-def print_evaluation(score: Evaluation) -> None:
-    echo(score_line(score) + "\n")
-    rows = (
-        [
-            class_.label,
-            weight_text(class_.row_count),
-            f"{class_.precision:.1%}",
-            f"{class_.recall:.1%}",
-            *map(weight_text, score.confusion[class_.label].values()),
-        ]
-        for class_ in score.classes
-    )
-    predicted = (f">as {label}" for label in score.confusion)
-    print_table(["class", ">rows", ">precision", ">recall", *predicted], rows)

@@ -43,16 +43,20 @@ class Mix:
 
 
 class Palette:
-    """Of two classes, the rarer is the `focus`, whose rate is given everywhere. Of more, it is
-    whichever leads in the rows at hand."""
+    """The rate of the `focus` is given everywhere. That is the `positive` class, or else the rarer
+    of two. With no focus, it is the rate of whichever class leads in the rows at hand."""
 
-    def __init__(self, weights: Mapping[str, float], *, keep_order: bool) -> None:
+    def __init__(
+        self, weights: Mapping[str, float], *, keep_order: bool, positive: str | None = None
+    ) -> None:
         present = [label for label, weight in weights.items() if weight > 0]
         self._shares = {label: weights[label] / sum(weights.values()) for label in present}
         by_size = sorted(present, key=lambda label: -weights[label])
-        self.focus = by_size[1] if len(present) == 2 else None
+        rarer = by_size[1] if len(present) == 2 else None
+        self.focus = positive if positive in present else rarer
         if self.focus is not None:
-            self._colours = {self.focus: _FOCUS, by_size[0]: _REST}
+            other = [label for label in present if label != self.focus and len(present) == 2]
+            self._colours = {self.focus: _FOCUS, **dict.fromkeys(other, _REST)}
         else:
             largest = by_size[: len(_COLOURS)]
             order = [label for label in present if label in largest] if keep_order else largest

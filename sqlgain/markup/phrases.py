@@ -18,6 +18,13 @@ def label_text(value: str) -> str:
     return value if value and value == value.strip() and value != "missing" else f"“{value}”"
 
 
+def rate_text(rate: float) -> str:
+    """A percentage with a decimal, or with as many as it takes not to pass for none or all."""
+    margin = min(rate, 1 - rate)
+    decimals = max(1, -1 - math.floor(math.log10(margin))) if margin > 1e-9 else 1
+    return f"{rate:.{decimals}%}"
+
+
 def choice_text(values: Sequence[str], *, or_missing: bool) -> str:
     words = [label_text(value) for value in values[: _MOST_VALUES + 1]]
     if len(values) > _MOST_VALUES + 1:

@@ -10,7 +10,7 @@ from sqlgain.prepare.prepared import Prepared
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
 from sqlgain.reporting.rates import Rate, read_rates
-from sqlgain.trees.evaluation import Evaluation
+from sqlgain.trees.scores import Evaluation
 from sqlgain.trees.training import train
 from sqlgain.trees.tree import Tree
 

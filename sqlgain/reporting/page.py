@@ -41,7 +41,11 @@ def page(findings: Findings, name: str | None, options: Options) -> str:
         **vars(findings),
         name=name,
         options=options,
-        palette=Palette(weights, keep_order=classes.edges is not None),
+        palette=Palette(
+            weights,
+            keep_order=classes.edges is not None,
+            positive=tree.model.positive if tree else None,
+        ),
         drawing=tree and Drawing(tree.nodes, tree.model),
         label_text=label_text,
     )

@@ -11,6 +11,7 @@ from sqlgain.markup.palette import Mix, Palette
 from sqlgain.markup.phrases import choice_text, range_text
 from sqlgain.templates import macros
 from sqlgain.trees.nodes import Model, Node, children_of
+from sqlgain.trees.wording import worded
 
 _MOST_NODES = 600
 _MOST_LEVELS = 40
@@ -47,9 +48,12 @@ class Drawing:
         self._nodes = {node.node_id: node for node in nodes if node.row_count}
         self._root = nodes[0]
         self._types = {column.name: column.type for column in model.columns}
+        self._wording = model.wording
         counts = json.loads(self._root.class_counts)
         self.target = model.target
-        self.palette = Palette(counts, keep_order=model.target_edges is not None)
+        self.palette = Palette(
+            counts, keep_order=model.target_edges is not None, positive=model.positive
+        )
         self.leaves = [node for node in self._nodes.values() if node.is_leaf]
 
     def branches(self) -> Branch:
@@ -95,8 +99,9 @@ class Drawing:
             by_attribute[step.attribute] = macros().merged_path(earlier, step)
         return [(attribute, self._phrase(tests)) for attribute, tests in by_attribute.items()]
 
-    def _phrase(self, tests: Sequence[Node]) -> str:
+    def _phrase(self, nodes: Sequence[Node]) -> str:
         """One attribute's test, or its two bounds, as the words after "is"."""
+        tests = [worded(node, self._wording) for node in nodes]
         test, or_missing = tests[0], all(test.includes_null for test in tests)
         if test.value is None:
             return "present" if test.operator == "is not null" else "missing"

@@ -6,21 +6,38 @@ import html
 from collections import Counter
 from collections.abc import Sequence
 
+from sqlgain.markup.phrases import rate_text
 from sqlgain.text import printable, rows_text
 from sqlgain.trees.nodes import Model, Node, children_of
-from sqlgain.trees.wording import condition_text, value_text
+from sqlgain.trees.wording import condition_text, value_text, worded
 
 #: A tree with more nodes than this is printed down to the last level that fits.
 _MOST_LINES = 60
 _MOST_VALUES = 6
 
 
-def _outcome(node: Node) -> str:
-    return f"{value_text(node.prediction)} ({node.confidence:.1%} of {rows_text(node.row_count)})"
+def _summary(node: Node, model: Model) -> str:
+    label, rows = value_text(node.prediction), rows_text(node.row_count)
+    if not node.row_count:
+        return f"{label} (no rows)"
+    if model.positive is None or node.rate is None:
+        return f"{label} ({node.confidence:.1%} of {rows})"
+    return f"{rate_text(node.rate)} {value_text(model.positive)}{_lift(node)} ({rows})"
 
 
-def _summary(node: Node) -> str:
-    return _outcome(node) if node.row_count else f"{value_text(node.prediction)} (no rows)"
+def _conclusion(leaf: Node, model: Model) -> str:
+    if model.positive is None or leaf.rate is None:
+        return f"{model.target} = {_summary(leaf, model)}"
+    share = f"{rate_text(leaf.rate)} of {rows_text(leaf.row_count)}"
+    return f"{model.target} = {value_text(model.positive)} in {share}{_lift(leaf)}"
+
+
+def _lift(node: Node) -> str:
+    return f", lift {node.lift:,.2f}" if node.depth and node.lift is not None else ""
+
+
+def _test_text(node: Node, model: Model) -> str:
+    return condition_text(worded(node, model.wording), _MOST_VALUES)
 
 
 def _depth_that_fits(nodes: Sequence[Node]) -> int:
@@ -41,10 +58,10 @@ def as_text(nodes: Sequence[Node], model: Model, depth: int | None) -> str:
     stack = [(nodes[0], "", "")]
     while stack:
         node, lead, indent = stack.pop()
-        test = model.target if node is nodes[0] else condition_text(node, _MOST_VALUES)
+        test = model.target if node is nodes[0] else _test_text(node, model)
         below = children[node.node_id][:most_branches] if node.depth < depth else []
         more = " ..." if len(below) < len(children[node.node_id]) else ""
-        lines.append(printable(f"{lead}{test}: {_summary(node)}{more}"))
+        lines.append(printable(f"{lead}{test}: {_summary(node, model)}{more}"))
         for child in reversed(below):
             branch, rail = ("└── ", "    ") if child is below[-1] else ("├── ", "│   ")
             stack.append((child, indent + branch, indent + rail))
@@ -61,20 +78,20 @@ def as_rules(nodes: Sequence[Node], model: Model) -> str:
     """A line per leaf that has rows, the largest first."""
     leaves = [node for node in nodes if node.is_leaf and node.row_count]
     return "\n".join(
-        printable(f"if {leaf.rule_text} then {model.target} = {_outcome(leaf)}")
+        printable(f"if {leaf.rule_text} then {_conclusion(leaf, model)}")
         for leaf in sorted(leaves, key=lambda leaf: -leaf.row_count)
     )
 
 
-def _box_lines(node: Node) -> list[str]:
-    return [*([] if node.is_leaf else [f"{node.split_attribute}?"]), _summary(node)]
+def _box_lines(node: Node, model: Model) -> list[str]:
+    return [*([] if node.is_leaf else [f"{node.split_attribute}?"]), _summary(node, model)]
 
 
-def _edge_text(node: Node) -> str:
-    return condition_text(node, _MOST_VALUES).removeprefix(f"{node.attribute} ")
+def _edge_text(node: Node, model: Model) -> str:
+    return _test_text(node, model).removeprefix(f"{node.attribute} ")
 
 
-def as_dot(nodes: Sequence[Node]) -> str:
+def as_dot(nodes: Sequence[Node], model: Model) -> str:
     def label(*lines: str) -> str:
         # Graphviz reads backslashes and HTML entities inside a quoted label.
         escaped = (html.escape(printable(line), quote=False) for line in lines)
@@ -83,14 +100,14 @@ def as_dot(nodes: Sequence[Node]) -> str:
     lines = ["digraph tree {", '  node [shape=box, fontname="sans-serif"];']
     for node in nodes:
         style = ", style=rounded" if node.is_leaf else ""
-        lines.append(f'  n{node.node_id} [label="{label(*_box_lines(node))}"{style}];')
+        lines.append(f'  n{node.node_id} [label="{label(*_box_lines(node, model))}"{style}];')
         if node.parent_id is not None:
-            edge = label(_edge_text(node))
+            edge = label(_edge_text(node, model))
             lines.append(f'  n{node.parent_id} -> n{node.node_id} [label="{edge}"];')
     return "\n".join([*lines, "}"])
 
 
-def as_mermaid(nodes: Sequence[Node]) -> str:
+def as_mermaid(nodes: Sequence[Node], model: Model) -> str:
     def label(*lines: str) -> str:
         # Mermaid reads Markdown, HTML and directives in labels, but not in its entity codes.
         return "<br>".join(
@@ -101,7 +118,8 @@ def as_mermaid(nodes: Sequence[Node]) -> str:
     lines = ["flowchart TD"]
     for node in nodes:
         left, right = "()" if node.is_leaf else "[]"
-        lines.append(f'  n{node.node_id}{left}"{label(*_box_lines(node))}"{right}')
+        lines.append(f'  n{node.node_id}{left}"{label(*_box_lines(node, model))}"{right}')
         if node.parent_id is not None:
-            lines.append(f'  n{node.parent_id} -->|"{label(_edge_text(node))}"| n{node.node_id}')
+            edge = label(_edge_text(node, model))
+            lines.append(f'  n{node.parent_id} -->|"{edge}"| n{node.node_id}')
     return "\n".join(lines)

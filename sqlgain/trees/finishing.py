@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from sqlgain.options import Options
 from sqlgain.prepare.classes import positive_class
 from sqlgain.prepare.codings import Coding
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.text import sql_without_secrets
-from sqlgain.trees.evaluation import evaluate
+from sqlgain.trees.evaluation import Judge
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.nodes import Model, Node, model_columns, with_rates
 from sqlgain.trees.presets import Rules
+from sqlgain.trees.shrinkage import shrinkage_for
 from sqlgain.trees.tabulate import tabulate
 
 
@@ -26,14 +28,24 @@ def finish(
     held_rows: str | None,
 ) -> list[Node]:
     """`held_rows` is the relation of the rows that were kept back, if any."""
-    nodes = tabulate(prepared, root, codings, rules)
-    model = _model(prepared, codings, rules, options, len(nodes))
+    dataset = prepared.dataset
+    nodes, wording = tabulate(prepared, root, codings, rules)
+    model = replace(_model(prepared, codings, rules, options, len(nodes)), wording=wording)
+    if options.algorithm == "auto":
+        row_weight = 1 / (rules.weight_scale * dataset.weight_factor)
+        model = replace(model, shrinkage=shrinkage_for(root, row_weight))
     nodes = with_rates(nodes, model.positive)
     if held_rows:
-        rows = replace(prepared.source, title="The holdout", relation=held_rows)
-        scoring = Options(weight=options.weight, frequency=options.frequency, base=options.base)
-        score = evaluate(prepared.workspace, rows, nodes, model, scoring)
-        model = replace(model, holdout=asdict(score))
+        judge = Judge(
+            prepared.workspace,
+            replace(prepared.source, title="The holdout", relation=held_rows),
+            nodes,
+            model,
+            Options(weight=options.weight, frequency=options.frequency, base=options.base),
+            is_holdout=True,
+            evidence=dataset.weight_scale * dataset.weight_factor if dataset.unit else math.inf,
+        )
+        model = replace(model, holdout=judge.evaluate().stored())
     return [replace(nodes[0], model=model.to_json()), *nodes[1:]]
 
 

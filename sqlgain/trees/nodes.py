@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from sqlgain.io.columns import Attribute, Column, Notation
@@ -84,6 +84,10 @@ class Model:
     holdout: dict[str, Any] | None = None
     #: The class whose rate is shown, if there is one.
     positive: str | None = None
+    #: The `strength` and `prior` of the `shrink` macro, if probabilities are shrunk.
+    shrinkage: dict[str, float] | None = None
+    #: By attribute, the words for the tested values that are not shown as they are stored.
+    wording: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)

@@ -11,9 +11,12 @@ from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.columns import Column, family
 from sqlgain.io.sources import Source
 from sqlgain.options import Options
+from sqlgain.prepare.classes import positive_class
 from sqlgain.templates import Macros
 from sqlgain.trees.nodes import Model, ModelColumn, Node
+from sqlgain.trees.unseen import report_unseen
 
+SQL_OUTPUTS = ("prediction", "probability", "node_id")
 _MOST_SORTED_ROWS = 100_000
 #: The most columns that the macros add while they score, besides one for each class.
 _WORKING_COLUMNS = 9
@@ -36,7 +39,47 @@ def outline(
     return sql.outline(nodes, model, columns, sql.shared_attributes(model, may_be_missing))
 
 
-def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model) -> Any:
+def chosen_positive(model: Model, named: object) -> str | None:
+    """The class of interest: the one `named`, or else the tree's own."""
+    return model.positive if named is None else positive_class(model.classes, (), named)
+
+
+def needed_positive(model: Model, named: object, purpose: str) -> str:
+    """The class of interest, without which `purpose` has no meaning."""
+    if (positive := chosen_positive(model, named)) is None:
+        raise SqlgainError(
+            f"{purpose} is about one class. Name it in {option('positive')}: "
+            f"the tree has {listed(model.classes)}."
+        )
+    return positive
+
+
+def apply_options(sql: Macros, tree: Any, model: Model, options: Options) -> None:
+    """Check the options that are about classes, and have the outline `tree` follow them."""
+    chosen_positive(model, options.positive)
+    if options.threshold is not None:
+        positive = needed_positive(model, options.positive, option("threshold"))
+        sql.apply_threshold(tree, positive, options.threshold)
+
+
+def expression(
+    sql: Macros, nodes: Sequence[Node], model: Model, output: str, options: Options
+) -> str:
+    """One of the `SQL_OUTPUTS`, on columns of the types that the tree was grown on."""
+    columns = tested_columns(nodes, model)
+    tree = outline(sql, nodes, model, columns, columns)
+    apply_options(sql, tree, model, options)
+    if output == "probability":
+        positive = needed_positive(model, options.positive, "A probability")
+        return str(sql.probability_expression(tree, positive))
+    return str(
+        sql.node_expression(tree) if output == "node_id" else sql.prediction_expression(tree)
+    )
+
+
+def outline_for(
+    workspace: Workspace, source: Source, nodes: Sequence[Node], model: Model, options: Options
+) -> Any:
     """The tree's outline on the columns of `source`."""
     sql = workspace.sql
     grown = tested_columns(nodes, model)
@@ -46,7 +89,9 @@ def outline_for(workspace: Workspace, source: Source, nodes: Sequence[Node], mod
         # Sharing a row out takes much SQL, so it is written only where rows need it.
         (counts,) = workspace.run(sql.any_missing(source.relation, [columns[n] for n in missing]))
         missing = [name for name, count in zip(missing, counts, strict=True) if count]
-    return sql.scoring_outline(nodes, model, columns, missing)
+    tree = sql.scoring_outline(nodes, model, columns, missing)
+    apply_options(sql, tree, model, options)
+    return tree
 
 
 def matching_column(workspace: Workspace, source: Source, grown: ModelColumn) -> Column:
@@ -100,9 +145,10 @@ def predictions(
             f"{source.title} already has {listed(taken)}. "
             f"Set {option('prefix')} to give the new columns other names."
         )
-    tree = outline_for(workspace, source, nodes, model)
+    tree = outline_for(workspace, source, nodes, model, options)
     if options.probabilities or tree["shared"]:
         check_width(workspace, len(names), len(model.classes))
+    report_unseen(workspace, source, tree, options.allow_unseen)
     in_order = _keeps_order(workspace, source, options)
     query = sql.predictions(
         source.relation, names, tree, options.probabilities, options.prefix, in_order

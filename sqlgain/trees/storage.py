@@ -17,7 +17,6 @@ from sqlgain.io.columns import family
 from sqlgain.io.sources import Source
 from sqlgain.options import ALGORITHMS
 from sqlgain.prepare.classes import positive_class
-from sqlgain.trees.evaluation import Evaluation
 from sqlgain.trees.nodes import (
     ADDED_COLUMNS,
     FORMAT_VERSION,
@@ -28,6 +27,7 @@ from sqlgain.trees.nodes import (
     children_of,
     with_rates,
 )
+from sqlgain.trees.scores import Evaluation
 
 #: A tree table may have passed through an engine or a file that has no booleans.
 _TRUTHS: dict[object, bool] = {True: True, False: False, "true": True, "false": False}
@@ -63,7 +63,10 @@ def read_nodes(workspace: Workspace, source: Source) -> list[Node]:
     try:
         nodes = sorted((_node(names, row) for row in rows), key=lambda node: node.node_id)
         _check(nodes)
-        return nodes if version > 1 else _migrated(nodes)
+        if version == 1:
+            return _migrated(nodes)
+        # Rates follow from the counts, which have been checked.
+        return with_rates(nodes, Model.from_json(nodes[0].model or "").positive)
     except _UNREADABLE as error:
         cause = error if isinstance(error, _Damage) else "a value is missing or unreadable"
         raise SqlgainError(
@@ -139,6 +142,8 @@ def _check(nodes: Sequence[Node]) -> None:
         seen[node.node_id] = node
     for node_id, children in children_of(nodes).items():
         _check_branches(seen[node_id], children)
+    if model.holdout is not None:
+        _check_holdout(Evaluation.from_stored(model.holdout, nodes))
 
 
 def _check_model(model: Model) -> None:
@@ -147,6 +152,7 @@ def _check_model(model: Model) -> None:
     edges = model.target_edges
     texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
     texts += [note for c in model.columns for note in (c.unit, c.case) if note is not None]
+    texts += [words for by_value in model.wording.values() for words in by_value.values()]
     _require(
         all(isinstance(text, str) for text in texts)
         and not any("\0" in column.name for column in model.columns)
@@ -159,10 +165,30 @@ def _check_model(model: Model) -> None:
     )
     values = model.classes if edges is None else edges
     _require(_are_of(values, model.target_type), f"its classes are not of type {model.target_type}")
-    if model.holdout is not None:
-        *scores, confusion = astuple(Evaluation(**model.holdout))
-        scores += [row[label] for row in confusion.values() for label in confusion]
-        _require(all(map(math.isfinite, scores)), "its holdout score is malformed")
+    if (shrinkage := model.shrinkage) is not None:
+        is_sound = 0 <= shrinkage["strength"] < math.inf and 0 < shrinkage["prior"] < math.inf
+        _require(is_sound and model.options["algorithm"] == "auto", "its shrinkage is malformed")
+
+
+def _check_holdout(score: Evaluation) -> None:
+    confusion = score.confusion
+    needed = (
+        [score.accuracy, score.baseline, score.log_loss] if confusion else [score.mae, score.rmse]
+    )
+    needed += [score.row_count, *(row[label] for row in confusion.values() for label in confusion)]
+    others = [
+        score.auc,
+        score.ks,
+        score.r2,
+        *(n for leaf in score.leaves for n in astuple(leaf)[2:]),
+    ]
+    _require(
+        all(number is not None and math.isfinite(number) for number in needed)
+        and all(math.isfinite(number) for number in others if number is not None)
+        and (score.auc is None) == (score.ks is None)
+        and score.positive in (None, *confusion),
+        "its holdout score is malformed",
+    )
 
 
 def _is_type(type_: str) -> bool:

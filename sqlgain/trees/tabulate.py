@@ -5,38 +5,33 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
+from sqlgain.io.columns import Column
 from sqlgain.prepare.codings import PRESENT, Coding, Method, top_value
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.grower import check_size
 from sqlgain.trees.growing import HIGH, LOW, MISSING, GrowingNode, Split
 from sqlgain.trees.nodes import Node
 from sqlgain.trees.presets import Rules
-from sqlgain.trees.wording import path_text
+from sqlgain.trees.rounding import rounded
+from sqlgain.trees.wording import PlainTest, path_text, worded
 
 _Gap = tuple[int, int, int]
 
 
-@dataclass(frozen=True)
-class _Test:
-    attribute: str
-    operator: str
-    value: str | None
-    includes_null: bool
-
-
 def tabulate(
     prepared: Prepared, root: GrowingNode, codings: Sequence[Coding], rules: Rules
-) -> list[Node]:
-    """The nodes, each before its children. The root's `model` is left for the caller."""
+) -> tuple[list[Node], dict[str, dict[str, str]]]:
+    """The nodes, each before its children, and the `wording` of a model that they still lack."""
     sql, scorer = prepared.workspace.sql, prepared.workspace.scorer
     classes, base, factor = prepared.classes, prepared.options.base, prepared.dataset.weight_factor
     by_index = {coding.attribute.index: coding for coding in codings}
     _complete_branches(root, by_index, rules)
     numbers = {grown: number for number, grown in enumerate(root.walk())}
-    thresholds = _thresholds(prepared, [grown.split for grown in numbers if grown.split], by_index)
+    thresholds, wording = _thresholds(
+        prepared, [grown.split for grown in numbers if grown.split], by_index
+    )
     cells = [
         (number, weight) for grown, number in numbers.items() for weight in grown.counts.values()
     ]
@@ -44,8 +39,10 @@ def tabulate(
         scorer.sql.constants({"node": "integer", "weight": "double"}, cells)
     )
     entropies: dict[int, float] = dict(scorer.run(scorer.sql.entropies(counts, ["node"], base)))
-    conditions: dict[_Test, str] = {}
-    paths: dict[GrowingNode, list[_Test]] = {root: []}
+    tested = {grown.split.attribute for grown in numbers if grown.split}
+    columns = {index: _rule_column(prepared, by_index[index]) for index in tested}
+    conditions: dict[PlainTest, str] = {}
+    paths: dict[GrowingNode, list[PlainTest]] = {root: []}
     nodes = []
     for grown, number in numbers.items():
         test, split, parent = None, grown.split, grown.parent
@@ -56,7 +53,9 @@ def tabulate(
                 threshold = _upper_bound(paths[parent], coding) or threshold
             test = _test(grown, coding, threshold)
             if test not in conditions:
-                conditions[test] = sql.condition(test, coding.attribute, coding.attribute.type)
+                conditions[test] = sql.condition(
+                    test, columns[coding.attribute.index], coding.attribute.type
+                )
             paths[grown] = sql.merged_path(paths[parent], test)
         counted = parent if parent and not grown.counts else grown
         majority = _majority(counted, rules.tolerance)
@@ -76,7 +75,7 @@ def tabulate(
                 includes_null=test.includes_null if test else None,
                 condition_sql=conditions[test] if test else None,
                 rule_sql=sql.chain([conditions[step] for step in paths[grown]], "and") or "1 = 1",
-                rule_text=path_text(paths[grown]),
+                rule_text=path_text([worded(step, wording) for step in paths[grown]]),
                 split_attribute=by_index[split.attribute].attribute.name if split else None,
                 gain=round(split.gain / math.log2(base), 11) if split else None,
                 gain_ratio=round(float(split.gain_ratio), 11) if split else None,
@@ -88,7 +87,17 @@ def tabulate(
                 model=None,
             )
         )
-    return nodes
+    return nodes, wording
+
+
+def _rule_column(prepared: Prepared, coding: Coding) -> Column:
+    """The column as `rule_sql` is to read it. The fractions in a file's cells are decimals, which
+    need no guard against NaN, unless one of the cells spells that."""
+    workspace, source, column = prepared.workspace, prepared.source, coding.attribute
+    if column.name not in source.notations or {column.stored_type, column.type} != {"double"}:
+        return column
+    has_nan = workspace.run(workspace.sql.first_nan(source.relation, column.name))
+    return column if has_nan else Column(column.name, "decimal", "decimal")
 
 
 def _tidy(weight: float) -> float:
@@ -144,7 +153,7 @@ def _gap(split: Split, coding: Coding) -> _Gap:
     return split.attribute, split.cut, split.next_code
 
 
-def _upper_bound(path: Sequence[_Test], coding: Coding) -> str | None:
+def _upper_bound(path: Sequence[PlainTest], coding: Coding) -> str | None:
     """A test of "any known value" repeats this, so that it still implies the tests above it."""
     name = coding.attribute.name
     return next((t.value for t in path if (t.attribute, t.operator) == (name, "<=")), None)
@@ -152,7 +161,8 @@ def _upper_bound(path: Sequence[_Test], coding: Coding) -> str | None:
 
 def _thresholds(
     prepared: Prepared, splits: Sequence[Split], codings: Mapping[int, Coding]
-) -> dict[_Gap, str]:
+) -> tuple[dict[_Gap, str], dict[str, dict[str, str]]]:
+    """Each gap's threshold, and by attribute the rounder text of those that have one."""
     numeric = [split for split in splits if codings[split.attribute].is_numeric]
     gaps = sorted({_gap(split, codings[split.attribute]) for split in numeric})
     scorer = prepared.workspace.scorer
@@ -161,24 +171,28 @@ def _thresholds(
         if gaps
         else []
     )
-    return {
-        (index, below, above): top_value(codings[index].attribute, label, high)
-        for index, below, above, label, high in rows
-    }
+    thresholds = {}
+    wording: dict[str, dict[str, str]] = {}
+    for index, below, above, label, high, following in sorted(rows, key=lambda row: row[:3]):
+        attribute = codings[index].attribute
+        value = thresholds[index, below, above] = top_value(attribute, label, high)
+        if (text := rounded(value, attribute.type, high, following)) != value:
+            wording.setdefault(attribute.name, {})[value] = text
+    return thresholds, wording
 
 
-def _test(grown: GrowingNode, coding: Coding, threshold: str | None) -> _Test:
+def _test(grown: GrowingNode, coding: Coding, threshold: str | None) -> PlainTest:
     name, includes_null = coding.attribute.name, MISSING in grown.codes
     if coding.is_numeric:
         split = grown.parent.split if grown.parent else None
         has_high = split is not None and split.next_code is not None
         if grown.branch == LOW or (grown.branch == HIGH and has_high):
-            return _Test(name, "<=" if grown.branch == LOW else ">", threshold, includes_null)
+            return PlainTest(name, "<=" if grown.branch == LOW else ">", threshold, includes_null)
     elif coding.method is Method.PRESENCE:
         if PRESENT in grown.codes:
-            return _Test(name, "is not null", None, includes_null=False)
+            return PlainTest(name, "is not null", None, includes_null=False)
     elif values := _values(grown, coding):
         if len(values) == 1:
-            return _Test(name, "=", values[0], includes_null)
-        return _Test(name, "in", json.dumps(values, ensure_ascii=False), includes_null)
-    return _Test(name, "is null", None, includes_null=True)
+            return PlainTest(name, "=", values[0], includes_null)
+        return PlainTest(name, "in", json.dumps(values, ensure_ascii=False), includes_null)
+    return PlainTest(name, "is null", None, includes_null=True)

@@ -6,11 +6,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from sqlgain import checks
 from sqlgain.engines.base import Row
 from sqlgain.engines.connect import is_duckdb_connection
 from sqlgain.engines.workspace import open_workspace
@@ -23,9 +25,10 @@ from sqlgain.results import Records
 from sqlgain.templates import macros
 from sqlgain.trees import exports, scoring
 from sqlgain.trees.drawing import Drawing
-from sqlgain.trees.evaluation import Evaluation, evaluate
+from sqlgain.trees.evaluation import Judge
 from sqlgain.trees.intake import open_rows
 from sqlgain.trees.nodes import NODE_COLUMNS, Model, Node
+from sqlgain.trees.scores import Evaluation
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -52,7 +55,8 @@ class Tree:
     @property
     def holdout(self) -> Evaluation | None:
         """The score on the rows that `grow(holdout=...)` kept back."""
-        return Evaluation(**self.model.holdout) if self.model.holdout else None
+        stored = self.model.holdout
+        return Evaluation.from_stored(stored, self.nodes) if stored else None
 
     @property
     def importance(self) -> dict[str, float]:
@@ -71,9 +75,9 @@ class Tree:
         """Score `source` in the database. The rows go `into` a table, or else are returned."""
         settings = checked(options, "predict")
         if settings.into is None:
-            with self.scored_rows(source, db, settings) as (names, rows):
+            with self.scored_rows(source, db, settings) as (names, rows, notices):
                 records = (MappingProxyType(dict(zip(names, row, strict=True))) for row in rows)
-                return Records(names, records)
+                return Records(names, records, notices)
         with open_workspace(db, source, settings) as workspace:
             opened = open_rows(workspace, source, self.nodes, self.model, settings, to_predict=True)
             table = destination(workspace, opened, settings, PREDICTIONS)
@@ -85,13 +89,13 @@ class Tree:
     @contextmanager
     def scored_rows(
         self, source: object, db: object, options: Options
-    ) -> Iterator[tuple[list[str], Iterator[Row]]]:
-        """The scored table's column names and its rows, which arrive as they are read."""
+    ) -> Iterator[tuple[list[str], Iterator[Row], list[str]]]:
+        """The scored table's column names, its rows, which arrive as they are read, and notices."""
         with open_workspace(db, source, options) as workspace:
             opened = open_rows(workspace, source, self.nodes, self.model, options, to_predict=True)
             names, query = scoring.predictions(workspace, opened, self.nodes, self.model, options)
             with closing(workspace.engine.stream(query)) as batches:
-                yield names, (row for batch in batches for row in batch)
+                yield names, (row for batch in batches for row in batch), workspace.notices
 
     @lists_options
     def evaluate(
@@ -103,16 +107,24 @@ class Tree:
             opened = open_rows(
                 workspace, source, self.nodes, self.model, settings, to_predict=False
             )
-            return evaluate(workspace, opened, self.nodes, self.model, settings)
+            score = Judge(workspace, opened, self.nodes, self.model, settings).evaluate()
+            return replace(score, notices=tuple(workspace.notices))
 
-    def to_sql(self, dialect: str | None = None) -> str:
-        """One expression that gives a row's predicted class. Unless `dialect` names another
-        engine, it is for the one that the tree was grown or loaded on."""
+    def to_sql(
+        self,
+        dialect: str | None = None,
+        *,
+        output: str = "prediction",
+        positive: str | float | None = None,
+        threshold: float | None = None,
+    ) -> str:
+        """One expression that gives a row's "prediction", its "probability" of the positive class
+        or its "node_id". Unless `dialect` names another engine, it is for the one that the tree
+        was grown or loaded on. `positive` and `threshold` are those of `predict`."""
+        checks.one_of(scoring.SQL_OUTPUTS)("output", output)
+        settings = checked({"positive": positive, "threshold": threshold}, "predict")
         sql = macros(self._dialect if dialect is None else dialect)
-        columns = scoring.tested_columns(self.nodes, self.model)
-        return str(
-            sql.class_expression(scoring.outline(sql, self.nodes, self.model, columns, columns))
-        )
+        return scoring.expression(sql, self.nodes, self.model, output, settings)
 
     def to_relation(self) -> duckdb.DuckDBPyRelation:
         """The tree table, on the DuckDB connection that was passed as `db` if there was one."""
@@ -130,10 +142,10 @@ class Tree:
         return exports.as_rules(self.nodes, self.model)
 
     def to_dot(self) -> str:
-        return exports.as_dot(self.nodes)
+        return exports.as_dot(self.nodes, self.model)
 
     def to_mermaid(self) -> str:
-        return exports.as_mermaid(self.nodes)
+        return exports.as_mermaid(self.nodes, self.model)
 
     def to_json(self) -> str:
         """The tree table as an array of objects."""

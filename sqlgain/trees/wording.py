@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 _PLAIN = re.compile(r"[^\s,'\"{}]+( [^\s,'\"{}]+)*")
@@ -19,6 +20,24 @@ class Test(Protocol):
     def value(self) -> str | None: ...
     @property
     def includes_null(self) -> bool | None: ...
+
+
+@dataclass(frozen=True)
+class PlainTest:
+    attribute: str | None
+    operator: str | None
+    value: str | None
+    includes_null: bool | None
+
+
+def worded(test: Test, wording: Mapping[str, Mapping[str, str]]) -> PlainTest:
+    """`test` with its values as they are shown. `wording` is a model's."""
+    words, value = wording.get(test.attribute or "", {}), test.value
+    if value is not None and words and test.operator == "in":
+        value = json.dumps([words.get(label, label) for label in json.loads(value)])
+    elif value is not None:
+        value = words.get(value, value)
+    return PlainTest(test.attribute, test.operator, value, test.includes_null)
 
 
 def value_text(value: str) -> str:

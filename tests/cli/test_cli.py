@@ -78,9 +78,9 @@ def test_grow_stores_what_show_prints(run):
     grown = run("grow", *TARGET, "--algorithm", "id3", "--max-depth", "1", "--into", "stump")
     assert grown.err == 'Stored in "stump".\n'
     assert grown.out.splitlines()[:3] == [
-        "bought: no (68.3% of 120 rows)",
-        "├── age <= 40: no (100.0% of 63 rows)",
-        "└── age > 40: yes (66.7% of 57 rows)",
+        "bought: 31.7% yes (120 rows)",
+        "├── age <= 40: 0.0% yes, lift 0.00 (63 rows)",
+        "└── age > 40: 66.7% yes, lift 2.11 (57 rows)",
     ]
     assert run("show", "stump").out == grown.out
 

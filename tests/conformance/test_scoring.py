@@ -63,6 +63,37 @@ def test_doubles_beyond_the_range_of_reals_are_scored(duck, engine):
     assert mistakes(tree, engine, "widths") == []
 
 
+@EVERY_ENGINE
+@pytest.mark.parametrize("algorithm", ["auto", "c45"])
+def test_scores_thresholds_and_unseen_values_are_alike_on_every_engine(duck, engine, algorithm):
+    columns = {"ref": "varchar", "plan": "varchar", "x": "double", "y": "varchar"}
+    rows = [
+        (
+            f"r{n}" if n % 5 == 0 else None,
+            f"p{n % 3}",
+            n % 7 or None,
+            n % 5 == 0 or n % 21 in (3, 6),
+        )
+        for n in range(420)
+    ]
+    rows = [(*values, "yes" if is_yes else "no") for *values, is_yes in rows]
+    fresh(duck, "rated", columns, rows)
+    tree = sqlgain.grow("rated", "y", db=duck.db, algorithm=algorithm)
+    assert {node.attribute for node in tree.nodes[1:]} == {"ref", "plan", "x"}
+    for site in (duck, engine):
+        fresh(site, "rated", columns, [*rows, (None, "new", 3, "no"), (None, None, 3, "yes")])
+    ours, theirs = (tree.evaluate("rated", db=site.db, threshold=0.1) for site in (engine, duck))
+    assert (ours.confusion, ours.notices) == (theirs.confusion, theirs.notices)
+    assert (ours.auc, ours.log_loss) == pytest.approx((theirs.auc, theirs.log_loss))
+    assert '"new"' in ours.notices[0]
+    for output in ("probability", "node_id"):
+        found, wanted = (
+            site.run(f"select sum({tree.to_sql(site.dialect, output=output)}) from rated")[0][0]
+            for site in (engine, duck)
+        )
+        assert found == pytest.approx(wanted)
+
+
 def test_labels_that_round_to_one_real_repeat_no_row(duck):
     rows = [(2.0**25 + n, f"k{n % 3}") for n in range(300)]
     fresh(duck, "widths", {"x": "double", "y": "varchar"}, rows)

@@ -2,6 +2,7 @@
 
 import sqlgain
 from tests.helpers import reference
+from tests.helpers.building import FIXTURES
 
 ALGORITHMS = ("auto", "id3", "c45")
 
@@ -55,6 +56,8 @@ TREES = {
     "adult_c45": ("adult", "class", {"algorithm": "c45", "max_depth": 5}),
     "adult_auto": ("adult", "class", {}),
     "flag_auto": ("shop", "flag", {}),
+    "presence_c45": ("refunds", "churned", {"algorithm": "c45"}),
+    "plan_auto": ("shop", "churned", {"columns": "plan"}),
     "binned_auto": ("shop", "spend", {"target_bins": 3}),
     "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
 }  # fmt: skip
@@ -71,6 +74,11 @@ DAMAGE = {
     "model": ("update t set model = '{oops' where depth = 0", "it has no root with a model"),
     "classes": ("update t set model = replace(model, 'classes', 'x')", "its model is malformed"),
     "type": ("update t set model = replace(model, 'double', 'x); --')", "an unknown type"),
+    "positive": (
+        "update t set model = replace(model, 've\": \"yes', 've\": \"x')",
+        "class is unknown",
+    ),
+    "prior": ("update t set model = replace(model, 'prior\": ', 'prior\": -')", "its shrinkage is"),
     "short": ("delete from t where node_id = 2", "rows, but was stored with"),
     "twice": ("update t set node_id = 1 where node_id = 2", "node 1 appears twice"),
     "orphan": ("update t set parent_id = 999 where node_id = 1", "node 1 has no parent"),
@@ -104,12 +112,15 @@ def create_tables(con):
         "scored": "select *, 1 as confidence from shop",
         "doubles": TENTHS.format("float8"),
         "reals": TENTHS.format("real"),
+        "respelt": "select * replace (upper(plan) || 's' as plan) from shop",
+        "refunds": "select if(churned = 'yes', 'r' || id, null) as ref, plan, churned from shop",
     }.items():
         con.execute(f"create table {name} as {query}")
     for name, (table, target, options) in TREES.items():
         sqlgain.grow(table, target, db=con, into=name, **options)
     for table in ("doubles", "reals"):
         sqlgain.grow(table, "y", db=con, into=f"{table}_id3", algorithm="id3")
+    con.execute((FIXTURES / "format_1.sql").read_text(encoding="utf-8"))
     flags = "is_leaf::text as is_leaf, includes_null::text as includes_null"
     con.execute(f"create table text_flags as select * replace ({flags}) from shop_auto")
     for name, (edit, _) in DAMAGE.items():
@@ -160,6 +171,16 @@ MODELS = {
         for tree, (table, *_) in TREES.items()
     },
     "predict_view": model("view", "predict", "shop", tree="shop_c45", prefix="p ", where="id < 99"),
+    "predict_threshold": model("table", "predict", "shop", tree="shop_auto", threshold=0.05),
+    "predict_shared": model(
+        "view", "predict", "shop", tree="shop_c45", threshold=0.9, positive="NO"
+    ),
+    "predict_number": model(
+        "table", "predict", "shop", tree="flag_auto", threshold=0.4, positive=0
+    ),
+    "predict_unseen": model("table", "predict", "respelt", tree="plan_auto", allow_unseen=True),
+    "predict_format_1": model("table", "predict", "parcels", tree="auto_tree", probabilities=True),
+    "predict_format_1_rare": model("table", "predict", "parcels", tree="c45_tree", threshold=0.2),
     "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }
@@ -202,6 +223,10 @@ REFUSED = {
     "lost": (model("table", "predict", "narrow", tree="shop_auto"), '`tree` names "spend"'),
     "retyped": (model("table", "predict", "retyped", tree="shop_auto"), "was grown on double"),
     "taken": (model("table", "predict", "scored", tree="shop_auto"), "Set `prefix`"),
+    "unseen": (model("table", "predict", "respelt", tree="plan_auto"), '"plan" in 1,819 (such as'),
+    "threshold": (model("table", "predict", "shop", tree="shop_auto", threshold=2), "from 0 to 1"),
+    "positive": (model("table", "predict", "shop", tree="shop_auto", positive="ys"), 't: "yes"'),
+    "no_positive": (model("table", "predict", "odd", tree="odd_auto", threshold=0.5), "one class"),
     "no_tree": (model("table", "predict", "shop", tree="shop"), "is not a tree table"),
     **{
         f"tree_{name}": (model("table", "predict", "shop", tree=f"bad_{name}"), message)
