@@ -83,12 +83,12 @@ def test_auto_finds_one_value_among_a_thousand(con):
 @pytest.mark.parametrize(
     ("counts", "rules"),
     [
-        ([(1, 20, 0), (2, 0, 20), (None, 20, 0)], ["x <= 1.0 or missing", "x > 1.0"]),
-        ([(1, 20, 0), (2, 0, 20), (None, 0, 20)], ["x <= 1.0", "x > 1.0 or missing"]),
-        ([(1, 20, 0), (2, 20, 0), (None, 0, 20)], ["x <= 2.0", "x is missing"]),
+        ([(1, 20, 0), (2, 0, 20), (None, 20, 0)], ["x <= 1 or missing", "x > 1"]),
+        ([(1, 20, 0), (2, 0, 20), (None, 0, 20)], ["x <= 1", "x > 1 or missing"]),
+        ([(1, 20, 0), (2, 20, 0), (None, 0, 20)], ["x <= 2", "x is missing"]),
         (
             [(1, 40, 40), (2, 0, 400), (None, 80, 0)],
-            ["x <= 1.0", "x is missing", "x > 1.0"],
+            ["x <= 1", "x is missing", "x > 1"],
         ),
     ],
 )
@@ -214,13 +214,13 @@ def test_equal_rows_fall_on_both_sides_of_a_holdout(con):
 def test_exports_of_the_weather_tree():
     tree = sqlgain.grow(EXAMPLES / "weather.csv", "play", algorithm="id3")
     assert str(tree).splitlines()[:4] == [
-        "play: yes (64.3% of 14 rows)",
-        "├── outlook = overcast: yes (100.0% of 4 rows)",
-        "├── outlook = rainy: yes (60.0% of 5 rows)",
-        "│   ├── wind = strong: no (100.0% of 2 rows)",
+        "play: 35.7% no (14 rows)",
+        "├── outlook = overcast: 0.0% no, lift 0.00 (4 rows)",
+        "├── outlook = rainy: 40.0% no, lift 1.12 (5 rows)",
+        "│   ├── wind = strong: 100.0% no, lift 2.80 (2 rows)",
     ]
     assert "Showing 4 of 8 nodes" in tree.to_text(depth=1)
-    assert tree.to_rules().startswith("if outlook = overcast then play = yes (100.0% of 4 rows)\n")
+    assert tree.to_rules().startswith("if outlook = overcast then play = no in 0.0% of 4 rows, lift")
     assert (tree.to_dot().count("->"), tree.to_mermaid().count("-->")) == (7, 7)
     assert json.loads(tree.to_json()) == [vars(node) for node in tree.nodes]
     assert tree.to_relation().fetchall() == tree.nodes.rows()
