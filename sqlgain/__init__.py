@@ -9,6 +9,8 @@ __all__ = [
     "SqlgainError",
     "Tree",
     "breakdown",
+    "compare",
+    "drift",
     "entropy",
     "grow",
     "load",
@@ -21,7 +23,19 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from sqlgain.api import breakdown, entropy, grow, load, pairs, rank, report, segments, select
+    from sqlgain.api import (
+        breakdown,
+        compare,
+        drift,
+        entropy,
+        grow,
+        load,
+        pairs,
+        rank,
+        report,
+        segments,
+        select,
+    )
     from sqlgain.io.sources import query
     from sqlgain.trees.tree import Tree
 else:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from sqlgain.change.comparison import Comparison
+from sqlgain.change.drift import Drift
+from sqlgain.change.runs import run_compare, run_drift
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.io.destination import destination, rows_destination
 from sqlgain.io.result_kinds import BREAKDOWN, PAIRS, RANKING, SEGMENTS, SELECTION, TREE
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
 
     from sqlgain.keywords import (
         BreakdownKeywords,
+        CompareKeywords,
+        DriftKeywords,
         EntropyKeywords,
         GrowKeywords,
         PairsKeywords,
@@ -151,6 +156,39 @@ def grow(
         if table:
             table.write([tuple(vars(node).values()) for node in nodes])
         return Tree(nodes, workspace.notices, db, workspace.sql.dialect()["name"])
+
+
+@lists_options
+def compare(
+    source: object,
+    target: str,
+    *,
+    db: object = None,
+    baseline: object = None,
+    **options: Unpack[CompareKeywords],
+) -> Comparison:
+    """The few parts of the rows that account for the change in `target`: from the rows that meet
+    `before` to those that meet `after`, or from a second source, `baseline`, to `source`."""
+    settings = checked(options, "compare")
+    with open_workspace(db, source, settings) as workspace:
+        return run_compare(workspace, source, baseline, target, settings)
+
+
+@lists_options
+def drift(
+    source: object,
+    *,
+    db: object = None,
+    baseline: object = None,
+    tree: object = None,
+    **options: Unpack[DriftKeywords],
+) -> Records[Drift]:
+    """The columns of `source`, the most shifted first, between periods given as for `compare`.
+    A `tree`, or a tree table, adds how the rows' spread over its leaves has moved since it grew."""
+    settings = checked(options, "drift")
+    loaded = tree if tree is None or isinstance(tree, Tree) else load(tree, db=db)
+    with open_workspace(db, source, settings) as workspace:
+        return run_drift(workspace, source, baseline, loaded, settings)
 
 
 @lists_options

@@ -33,6 +33,9 @@ class _Unit(TypedDict, total=False):
 
 class _Nominal(TypedDict, total=False):
     nominal: Sequence[str] | None
+
+
+class _TargetBins(TypedDict, total=False):
     target_bins: int | None
 
 
@@ -68,12 +71,25 @@ class _MaxPairs(TypedDict, total=False):
     max_pairs: int
 
 
+class _Before(TypedDict, total=False):
+    before: str | None
+    after: str | None
+
+
+class _Measure(TypedDict, total=False):
+    measure: str | None
+    max_leaves: int | None
+
+
 class _Algorithm(TypedDict, total=False):
     algorithm: str
     criterion: str | None
-    max_depth: int | None
     min_leaf: float | None
     prune: bool | None
+
+
+class _MaxDepth(TypedDict, total=False):
+    max_depth: int | None
 
 
 class _Holdout(TypedDict, total=False):
@@ -96,9 +112,11 @@ class GrowKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Positive,
     _Into,
     _Algorithm,
+    _MaxDepth,
     _Holdout,
 ):
     pass
@@ -109,8 +127,10 @@ class ReportKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Positive,
     _Algorithm,
+    _MaxDepth,
     _Holdout,
 ):
     pass
@@ -121,6 +141,7 @@ class BreakdownKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Positive,
     _Into,
     _MaxBins,
@@ -133,6 +154,7 @@ class SegmentsKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Positive,
     _Into,
     _K,
@@ -147,6 +169,7 @@ class RankKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Into,
     _Order,
 ):
@@ -158,6 +181,7 @@ class SelectKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Into,
     _K,
 ):
@@ -169,8 +193,34 @@ class PairsKeywords(
     _Weight,
     _Unit,
     _Nominal,
+    _TargetBins,
     _Into,
     _MaxPairs,
+):
+    pass
+
+
+class CompareKeywords(
+    _Where,
+    _Weight,
+    _Unit,
+    _Nominal,
+    _Positive,
+    _Into,
+    _Before,
+    _Measure,
+    _MaxDepth,
+):
+    pass
+
+
+class DriftKeywords(
+    _Where,
+    _Weight,
+    _Unit,
+    _Nominal,
+    _Into,
+    _Before,
 ):
     pass
 
@@ -179,6 +229,7 @@ class EntropyKeywords(
     _Where,
     _Weight,
     _Nominal,
+    _TargetBins,
 ):
     pass
 

@@ -18,15 +18,17 @@ from sqlgain.templates import macros
 ALGORITHMS = ("auto", "id3", "c45")
 CRITERIA = ("gain", "gain_ratio", "gini")
 CUTS = ("auto", "mdl")
+MEASURES = ("rate", "mean", "sum")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
+_CHANGES = ("compare", "drift")
 # The calls that take an option. Each group but the last holds the one before it.
 _TREES = ("grow", "report")
-_ANALYSES = (*_TREES, "breakdown", "segments", "rank", "select", "pairs")
+_ANALYSES = (*_TREES, "breakdown", "segments", "rank", "select", "pairs", *_CHANGES)
 _TARGETED = (*_ANALYSES, "entropy")
 _COUNTING = (*_TARGETED, "evaluate")
 CALLS = (*_COUNTING, "predict")
-_WRITING = ("breakdown", "segments", "rank", "select", "pairs", "grow", "predict")
+_WRITING = ("breakdown", "segments", "rank", "select", "pairs", "grow", "predict", *_CHANGES)
 _SCORING = ("predict", "evaluate")
 
 #: Where a call's default differs from that of the field.
@@ -117,13 +119,13 @@ class Options(_FileOptions):
     target_bins: int | None = _option(
         None,
         checks.between(2, limits.CLASSES),
-        _TARGETED,
+        [call for call in _TARGETED if call not in _CHANGES],
         "Turn a numeric target into this many classes.",
     )
     positive: str | int | float | None = _option(
         None,
         checks.label,
-        (*_TREES, "breakdown", "segments", "evaluate", "predict"),
+        (*_TREES, "breakdown", "segments", "evaluate", "predict", "compare"),
         "The class of interest; of two, the rarer by default.",
         "CLASS",
     )
@@ -158,10 +160,22 @@ class Options(_FileOptions):
         False, checks.flag, ["breakdown"], "Keep each number's rates in order."
     )
     max_pairs: int = _option(1000, checks.at_least(1), ["pairs"], "The most pairs to try.")
+    before: str | None = _option(
+        None, checks.condition, _CHANGES, "The condition that chooses the earlier rows.", "SQL"
+    )
+    after: str | None = _option(
+        None, checks.condition, _CHANGES, "The condition that chooses the later rows.", "SQL"
+    )
+    measure: str | None = _choice(
+        None, MEASURES, ["compare"], "What to explain; a rate or a mean by default."
+    )
     algorithm: str = _choice("auto", ALGORITHMS, _TREES, "How to grow the tree.")
     criterion: str | None = _choice(None, CRITERIA, _TREES, "How to score a split.")
     max_depth: int | None = _option(
-        None, checks.at_least(0), _TREES, "The most tests on the way to a leaf."
+        None, checks.at_least(0), (*_TREES, "compare"), "The most tests on the way to a leaf."
+    )
+    max_leaves: int | None = _option(
+        None, checks.at_least(1), ["compare"], "The most leaves, or parts of a comparison."
     )
     min_leaf: float | None = _option(
         None, checks.above(0), _TREES, "The least weight of rows in a leaf."

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from sqlgain import api
-from sqlgain.cli import flags, rates, tables, trees
+from sqlgain.cli import changes, flags, rates, tables, trees
 from sqlgain.cli.output import echo, write_rows
 from sqlgain.engines.workspace import NOTICE_LOG
 from sqlgain.options import Options, checked
@@ -114,6 +114,40 @@ def segments(source: object, target: str, format_: str, **options: Any) -> None:
         write_rows(found.columns, found.rows(), format_)
     elif found:
         rates.print_segments(found)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.target_flag
+@flags.source_argument
+@changes.baseline_flags
+@flags.format_flag("table", "csv", "json")
+@flags.top_flag
+@flags.keyword_flags("compare")
+def compare(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
+    """Explain why a rate, a mean or a total moved between two periods."""
+    comparison = api.compare(source, target, **options)
+    if format_ == "table":
+        changes.print_comparison(comparison, top)
+    else:
+        write_rows(comparison.columns, comparison.rows()[:top], format_)
+    _confirm(options["into"])
+
+
+@commands.command()
+@flags.source_argument
+@changes.baseline_flags
+@click.option("--tree", metavar="TABLE", help="Also compare the spread over this tree's leaves.")
+@flags.format_flag("table", "csv", "json")
+@flags.top_flag
+@flags.keyword_flags("drift")
+def drift(source: object, format_: str, top: int | None, **options: Any) -> None:
+    """Rank columns by how far they moved between two periods."""
+    drifts = api.drift(source, **options)
+    if format_ == "table":
+        changes.print_drift(drifts[:top])
+    else:
+        write_rows(drifts.columns, drifts.rows()[:top], format_)
     _confirm(options["into"])
 
 

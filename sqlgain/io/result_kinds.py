@@ -38,5 +38,7 @@ SELECTION = ResultKind("a selection", _having("rank", "attribute", "added_gain",
 PAIRS = ResultKind("a table of pairs", _having("first", "second", "synergy", "joint_gain"))
 BREAKDOWN = ResultKind("a breakdown", _having("attribute", "bin", "rule_sql", "woe", "iv"))
 SEGMENTS = ResultKind("a table of segments", _having("rule_text", "rule_sql", "share", "excess"))
+COMPARISON = ResultKind("a comparison", _having("rule_sql", "mix_effect", "rate_effect"))
+DRIFT = ResultKind("a table of drift", _having("attribute", "adjusted_gain", "psi", "new_share"))
 TREE = ResultKind("a tree", _having("node_id", "parent_id", "rule_sql", "split_attribute", "model"))
 PREDICTIONS = ResultKind("a table of predictions", _ends_in_predictions)

@@ -220,7 +220,9 @@ def test_exports_of_the_weather_tree():
         "│   ├── wind = strong: 100.0% no, lift 2.80 (2 rows)",
     ]
     assert "Showing 4 of 8 nodes" in tree.to_text(depth=1)
-    assert tree.to_rules().startswith("if outlook = overcast then play = no in 0.0% of 4 rows, lift")
+    assert tree.to_rules().startswith(
+        "if outlook = overcast then play = no in 0.0% of 4 rows, lift"
+    )
     assert (tree.to_dot().count("->"), tree.to_mermaid().count("-->")) == (7, 7)
     assert json.loads(tree.to_json()) == [vars(node) for node in tree.nodes]
     assert tree.to_relation().fetchall() == tree.nodes.rows()

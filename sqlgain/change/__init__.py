@@ -1,0 +1,1 @@
+"""What changed between two periods: which columns drifted, and why a measure moved."""

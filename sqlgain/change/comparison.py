@@ -1,0 +1,187 @@
+"""The parts that account for the change in a measure between two periods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from sqlgain.change.counting import PeriodRows
+from sqlgain.change.measure import Measure, choose_measure
+from sqlgain.change.periods import Periods, empty_period
+from sqlgain.change.search import Search, Totals
+from sqlgain.change.wording import summary
+from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, listed, option
+from sqlgain.io.columns import Attribute, family
+from sqlgain.options import Options
+from sqlgain.prepare.codings import Coding, Facts, read_codings, read_facts
+from sqlgain.prepare.prepared import Prepared, prepare
+from sqlgain.results import Records, column_types
+from sqlgain.templates import macros
+from sqlgain.trees.growing import GrowingNode
+from sqlgain.trees.nodes import Node
+from sqlgain.trees.presets import rules_for
+from sqlgain.trees.tabulate import tabulate
+from sqlgain.trees.wording import PlainTest
+
+
+@dataclass(frozen=True)
+class Part:
+    """One row of a comparison. docs/change.md explains the fields."""
+
+    rule_text: str
+    rule_sql: str
+    rows_before: float
+    rows_after: float
+    value_before: float | None
+    value_after: float | None
+    mix_effect: float
+    rate_effect: float
+    contribution: float
+
+
+class Comparison(Records[Part]):
+    """The parts, the largest contribution first, with each one's `conditions` in the same order.
+    `measure` is rate, mean or sum: of the class `positive` if there is one, or else of `target`.
+    Over all the rows, it went from `value_before` to `value_after`."""
+
+    def __init__(
+        self,
+        parts: Iterable[tuple[Part, tuple[PlainTest, ...]]],
+        notices: Iterable[str],
+        target: str,
+        measure: Measure,
+        values: Sequence[float],
+    ) -> None:
+        ordered = sorted(parts, key=lambda pair: -float(f"{abs(pair[0].contribution):.8g}"))
+        super().__init__(column_types(Part), (part for part, _ in ordered), notices)
+        self.conditions = tuple(conditions for _, conditions in ordered)
+        self.target, self.measure, self.positive = target, measure.name, measure.positive
+        self.value_before, self.value_after = values
+        self.change = self.value_after - self.value_before
+        self.mix_effect = sum(part.mix_effect for part in self)
+        self.rate_effect = sum(part.rate_effect for part in self)
+
+    @property
+    def summary(self) -> str:
+        """The change in words, and how much of it is mix and how much rate."""
+        return summary(self)
+
+
+def compare_periods(
+    workspace: Workspace, periods: Periods, target: str, options: Options
+) -> Comparison:
+    """The comparison, in an open workspace. `open_periods` gives the `periods`."""
+    settings = periods.applicable(options)
+    period = periods.column.name
+    # The period is counted as one more attribute, and the rows are then divided by it.
+    columns = None if settings.columns is None else (*settings.columns, period)
+    settings = replace(settings, columns=columns, nominal=(*settings.nominal, period))
+    prepared = prepare(workspace, periods.source, target, settings, "compare")
+    measure = choose_measure(prepared)
+    facts = read_facts(prepared)
+    codings = read_codings(prepared, facts, _keys(facts))
+    marker = next(coding for coding in codings if coding.attribute.name == period)
+    if not marker.varies:
+        raise empty_period(1 - int(marker.labels[0]), f'a value for "{target}" and some weight')
+    varying = [coding for coding in codings if coding.varies and coding is not marker]
+    counted = [coding for coding in varying if coding.attribute.name not in periods.defining]
+
+    rows = PeriodRows(prepared, counted, marker, measure)
+    moments = rows.moments(1, prepared.classes.rows)
+    usable = _not_separating(prepared, counted, moments)
+    if left_out := [coding.attribute.name for coding in varying if coding not in usable]:
+        workspace.notice(f"Left out columns that only tell the period: {listed(left_out)}.")
+    search = Search(prepared, rows, usable, measure, _whole(prepared, moments, marker))
+    root = search.run(moments)
+    rows.close()
+    if root.split:
+        _warn_of_leak(prepared, usable, root.split.attribute)
+    return _comparison(prepared, root, usable, measure, search)
+
+
+def _keys(facts: Mapping[Attribute, Facts]) -> set[int]:
+    """The indexes of the whole numbers that are named as keys, and so are codes in no order."""
+    return {
+        attribute.index
+        for attribute, fact in facts.items()
+        if macros().is_named_as_key(attribute.name)
+        and family(attribute.type) == "integer"
+        and not (attribute.declared or fact.binned)
+    }
+
+
+def _not_separating(prepared: Prepared, codings: Sequence[Coding], moments: str) -> list[Coding]:
+    sql = prepared.workspace.scorer.sql
+    query = sql.separating_attributes(sql.subquery(sql.period_shares(moments)), prepared.facts)
+    separating = {index for index, _ in prepared.workspace.scorer.run(query)}
+    return [coding for coding in codings if coding.attribute.index not in separating]
+
+
+def _whole(prepared: Prepared, moments: str, marker: Coding) -> Totals:
+    scorer, whole = prepared.workspace.scorer, Totals()
+    for row in scorer.run(scorer.sql.period_totals(moments, marker.attribute.index)):
+        whole.add(*row)
+    if abs(sum(whole.weights) / sum(prepared.classes.weights) - 1) > 1e-9:
+        raise SqlgainError(
+            "The source changed while it was read, so its counts do not add up. "
+            "Run it again, or compare a copy."
+        )
+    return whole
+
+
+def _warn_of_leak(prepared: Prepared, codings: Sequence[Coding], index: int) -> None:
+    """A column that gives the target away turns any change into mix, and wins the first split."""
+    scorer, readings = prepared.workspace.scorer, prepared.readings_of([index])
+    facts = scorer.sql.of_attributes(prepared.facts, [index])
+    if scorer.run(scorer.sql.leaks(readings.scores, readings.chosen, facts)):
+        name = next(c.attribute.name for c in codings if c.attribute.index == index)
+        prepared.workspace.notice(
+            f'Possible leak: "{name}" all but determines the target, so the change shows as its '
+            f"mix. If it is known only after the outcome, name it in {option('exclude')}."
+        )
+
+
+def _comparison(
+    prepared: Prepared,
+    root: GrowingNode,
+    codings: Sequence[Coding],
+    measure: Measure,
+    search: Search,
+) -> Comparison:
+    workspace, dataset = prepared.workspace, prepared.dataset
+    rules = rules_for(prepared.options, dataset, prepared.classes)
+    nodes, _ = tabulate(prepared, root, codings, rules)
+    parts = [
+        (number, *_sums(search.totals[grown], measure.center, dataset.weight_factor))
+        for number, grown in enumerate(root.walk())
+        if not grown.split
+    ]
+    sql = workspace.scorer.sql
+    contributions = sql.sum_contributions if measure.name == "sum" else sql.mean_contributions
+    rows = sorted(workspace.scorer.run(contributions(parts)))
+    described = [
+        (
+            Part(nodes[number].rule_text, nodes[number].rule_sql, *figures),
+            _conditions(workspace, nodes, number),
+        )
+        for number, *figures, _, _ in rows
+    ]
+    return Comparison(described, workspace.notices, dataset.target.name, measure, rows[0][-2:])
+
+
+def _sums(node: Totals, center: float, weight_factor: float) -> list[float]:
+    """The weight and the total in each period, without the last digits, which depend on the order
+    of a parallel sum."""
+    sums = []
+    for weight, total in zip(node.weights, node.totals, strict=True):
+        sums += [weight, total + center * weight]
+    return [float(f"{value / weight_factor:.14g}") for value in sums]
+
+
+def _conditions(workspace: Workspace, nodes: Sequence[Node], number: int) -> tuple[PlainTest, ...]:
+    node = nodes[number]
+    if node.parent_id is None:
+        return ()
+    own = PlainTest(node.attribute, node.operator, node.value, node.includes_null)
+    return tuple(workspace.sql.merged_path(_conditions(workspace, nodes, node.parent_id), own))
