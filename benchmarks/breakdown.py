@@ -61,7 +61,9 @@ def compare(training: pd.DataFrame, test: pd.DataFrame, *, same_bins: bool) -> n
         ours = [sqlgain_bins(rows, [bin_.rule_sql for bin_ in own]) for rows in (training, test)]
         # optbinning cannot be asked for one bin.
         most = max(2, sum(bin_.bin != "missing" for bin_ in own)) if same_bins else None
-        for total, rows in zip(totals, (ours, optbinning_bins(training, test, name, most)), strict=True):
+        for total, rows in zip(
+            totals, (ours, optbinning_bins(training, test, name, most)), strict=True
+        ):
             total += [rows[0].bin.nunique(), *information_values(*rows)]
     return totals
 

@@ -68,7 +68,10 @@ def compare_quality() -> None:
         outcome = frame.pop(target)
         frame["y"] = (outcome == outcome.value_counts().idxmin()).astype(int)
         folds = [
-            [measures(find(training, test), test.y.to_numpy()) for find in (sqlgain_members, pysubgroup_members)]
+            [
+                measures(find(training, test), test.y.to_numpy())
+                for find in (sqlgain_members, pysubgroup_members)
+            ]
             for training, test in business.folds(frame, "y")
         ]
         tables.append(np.mean(folds, axis=0))
@@ -80,7 +83,9 @@ def compare_time(rows: int) -> None:
     """pysubgroup gets a data frame with categorical columns, whose making is not timed."""
     con = duckdb.connect()
     con.execute("set enable_progress_bar = false")
-    con.execute(f"create table t as select * replace ((y = 'yes')::int as y) from ({standard('mixed', rows)})")
+    con.execute(
+        f"create table t as select * replace ((y = 'yes')::int as y) from ({standard('mixed', rows)})"
+    )
     frame = con.table("t").df()
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
     calls = {

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from sqlgain.errors import listed
 from sqlgain.io.columns import Attribute, family
-from sqlgain.prepare.codings import Facts, read_facts, scattered_numbers, top_value
+from sqlgain.prepare.codings import Facts, read_facts, top_value
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.rates.conditions import Condition, condition_sql, values_text
+from sqlgain.rates.kinds import unordered_numbers
 from sqlgain.rates.outcome import Outcome, columns_for, positive_label, read_outcome, tidy
 from sqlgain.rates.rounding import round_between
 from sqlgain.results import Records, column_types
@@ -22,7 +23,7 @@ _MARGIN = 2e-7
 #: The `rules` of the `candidate_bins` macro.
 _RULES = {
     # What a bin must add: so many nats, and this share of all that its column tells.
-    "bin_nats": 2.0,
+    "bin_nats": 1.5,
     "bin_share": 0.01,
     # The part that a group pays of the nats that it takes to name its values.
     "naming": 0.7,
@@ -89,7 +90,7 @@ def find_bins(
     outcome = read_outcome(prepared, prepared.counts, positive)
     ordered = {a.index for a, fact in facts.items() if fact.is_numeric and not fact.is_pooled}
     if not monotonic:
-        ordered -= scattered_numbers(prepared, facts)
+        ordered -= unordered_numbers(prepared, facts)
     kinds = [(attribute.index, attribute.index in ordered) for attribute in facts]
     rows = _bin_rows(prepared, outcome, kinds, max_bins, monotonic)
     attributes, sql = {a.index: a for a in facts}, prepared.workspace.sql

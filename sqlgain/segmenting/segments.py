@@ -15,11 +15,11 @@ from sqlgain.prepare.codings import (
     Method,
     read_codings,
     read_facts,
-    scattered_numbers,
 )
 from sqlgain.prepare.holdout import hold_out
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.rates.conditions import Condition, condition_sql, rule_text
+from sqlgain.rates.kinds import unordered_numbers
 from sqlgain.rates.outcome import Outcome, columns_for, positive_label, tidy
 from sqlgain.results import Records, column_types
 from sqlgain.segmenting.search import Rule, Search, Test
@@ -70,7 +70,7 @@ def find_segments(prepared: Prepared, positive: str | None, options: Options) ->
     """The segments with their conditions, best first. `positive` is a class, or None for a numeric
     target. Of `options` it reads `k`, `max_conditions`, `min_share` and `holdout`."""
     facts = read_facts(prepared)
-    codings = read_codings(prepared, facts, scattered_numbers(prepared, facts))
+    codings = read_codings(prepared, facts, unordered_numbers(prepared, facts))
     codings = [c for c in with_round_intervals(prepared, codings, options.min_share) if c.varies]
     if not codings:
         return []
