@@ -83,9 +83,8 @@ def compare_time(rows: int) -> None:
     """pysubgroup gets a data frame with categorical columns, whose making is not timed."""
     con = duckdb.connect()
     con.execute("set enable_progress_bar = false")
-    con.execute(
-        f"create table t as select * replace ((y = 'yes')::int as y) from ({standard('mixed', rows)})"
-    )
+    mixed = standard("mixed", rows)
+    con.execute(f"create table t as select * replace ((y = 'yes')::int as y) from ({mixed})")
     frame = con.table("t").df()
     frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
     calls = {

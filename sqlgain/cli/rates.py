@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from sqlgain.cli.tables import bar, print_table
+from sqlgain.markup.phrases import rate_text
 from sqlgain.rates.breakdown import Bin
 from sqlgain.segmenting.segments import Segment
 from sqlgain.text import weight_text
@@ -54,7 +55,7 @@ def _level(bin_: Bin) -> float:
 
 def _level_text(rate: float | None, mean: float | None) -> str:
     if rate is not None:
-        return f"{rate:.1%}" if rate >= 0.01 or rate == 0 else f"{100 * rate:.2g}%"
+        return rate_text(rate)
     return "" if mean is None else _number_text(mean)
 
 
