@@ -167,6 +167,11 @@
     2 * {{ surprise }} - ln(pi() * {{ surprise }})
 {%- endmacro %}
 
+{# One side of a grouping has at most this many values, so that it can be read. #}
+{% macro longest_group() %}
+    {{ return(25) }}
+{% endmacro %}
+
 {# One row per boundary of `differences`, with its `merit`, which is above 0 if it is beyond chance, and
    its `effect`: how much of the node's change in mean it places.
 
@@ -175,19 +180,25 @@
    total, so for a total `center` is the number that the moments are measured from; else it is none.
    Neighbouring thresholds are so alike that all of a number's count as 64.
 
-   A group's variance grows with its change, so merit favours a cut that dilutes the group. The `fit`
-   leans less that way, and chooses among an attribute's cuts of nearly the best merit. #}
+   Merit says whether to split, and `fit` where. A group's variance grows with its change, so merit
+   favours a cut that dilutes the group, and fit leans less that way. The fit of a mix is its size. #}
 {% macro change_merits(differences, attributes, center) %}
     select
         node, attribute, ordering, position, next_position,
         greatest(rate_merit, mix_merit) as merit,
-        if(rate_merit > 0 and rate_merit >= mix_merit, change_gap ** 2 / sqrt(change_noise * even_change_noise) - chance, merit) as fit,
-        abs(if(rate_merit >= mix_merit, left_share * (1 - left_share) * change_gap, mix)) as effect
+        mix_merit > rate_merit as is_mix,
+        case
+            when merit <= 0 then merit
+            when is_mix then mix_size
+            else change_gap ** 2 / sqrt(change_noise * even_change_noise) - chance
+        end as fit,
+        abs(if(is_mix, mix, left_share * (1 - left_share) * change_gap)) as effect
     from (
         select
             *,
             coalesce(change_gap ** 2 / change_noise, 0) - chance as rate_merit,
-            least(coalesce(mix_evidence, 0) - chance, 4 * mix ** 2 / node_noise) as mix_merit
+            4 * mix ** 2 / node_noise as mix_size,
+            least(coalesce(mix_evidence, 0) - chance, mix_size) as mix_merit
         from (
             select
                 *,
@@ -202,6 +213,7 @@
             from (
                 select *, if(value_count > 0, {{ sqlgain.grouping_penalty('position', 'value_count') }} + least(1, value_count - 2), log2(least(cuts, 64))) as bits
                 from {{ differences }} as differences
+                where least(position, value_count - position) <= {{ sqlgain.longest_group() }}
             ) as named
         ) as tested
     ) as judged
@@ -226,16 +238,18 @@
     differences as ({{ sqlgain.side_differences('means') }}),
     merits as ({{ sqlgain.change_merits('differences', kinds | length, center) }}),
     nearly_best as (
-        select *, max(merit) over (partition by node, attribute) as best_merit
+        select *, max(merit) over one_attribute as best_merit
         from merits
+        window one_attribute as (partition by node, attribute)
         qualify merit >= least(best_merit, 0.75 * best_merit) - 1e-6
+            or (is_mix and merit > 0 and arg_max(is_mix, merit) over one_attribute)
     ),
     chosen as (
         select
-            node, attribute, ordering, position as cut, next_position, merit, effect,
-            row_number() over (partition by node order by {{ sqlgain.sort_key('merit', '1e5') }} desc, attribute) as preference
+            node, attribute, ordering, position as cut, next_position, best_merit as merit, effect,
+            row_number() over (partition by node order by {{ sqlgain.sort_key('best_merit', '1e5') }} desc, attribute) as preference
         from ({{ sqlgain.best(
-            'nearly_best', 'ordering, position, next_position, merit, effect', ['node', 'attribute'], 'fit', 1e-6, 'ordering, position'
+            'nearly_best', 'ordering, position, next_position, best_merit, effect', ['node', 'attribute'], 'fit', 1e-6, 'ordering, position'
         ) }}) as best_cuts
         qualify preference <= {{ most }}
     )

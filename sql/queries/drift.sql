@@ -75,7 +75,7 @@
     from by_value
     join ({{ sqlgain.stability_indexes('bins') }}) as indexes using (attribute)
     left join ({{ sqlgain.shares_out_of_range(ranges) }}) as outside using (attribute)
-    left join ({{ sqlgain.separating_attributes('shares', facts) }}) as separating using (attribute)
+    left join ({{ sqlgain.separating_attributes(counts, facts) }}) as separating using (attribute)
 {% endmacro %}
 
 {# One row per outcome of `scored_rows`, with the rows that end there. `names` are the columns that

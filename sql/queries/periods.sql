@@ -33,8 +33,8 @@
 {% endmacro %}
 
 {# One row per (attribute, code) of `counts`, whose class is the period: its weight in each period, and
-   its share of that period. #}
-{% macro period_shares(counts) %}
+   its share of that period. The weight is the statistic called `amount`. #}
+{% macro period_shares(counts, amount='weight') %}
     select
         attribute, code, weight_before, weight_after,
         weight_before / sum(weight_before) over whole as share_before,
@@ -45,7 +45,7 @@
         select
             attribute, code,
             {%- for period in ['before', 'after'] %}
-            coalesce(sum(weight) filter (class = {{ loop.index0 }}), 0) as weight_{{ period }},
+            coalesce(sum({{ amount }}) filter (class = {{ loop.index0 }}), 0) as weight_{{ period }},
             coalesce(sum(row_count) filter (class = {{ loop.index0 }}), 0) as counted_{{ period }}{{ ',' if not loop.last else '' }}
             {%- endfor %}
         from {{ counts }} as counts
@@ -54,10 +54,10 @@
     window whole as (partition by attribute)
 {% endmacro %}
 
-{# One row per attribute of `shares` that tells the period of nearly every row, and whether it
+{# One row per attribute of `counts` that tells the period of nearly every row, and whether it
    `is_label`, with one value for each period. Either one threshold divides a number's periods, or
    the values are each absent from a period in which chance would have put them twice. #}
-{% macro separating_attributes(shares, facts) %}
+{% macro separating_attributes(counts, facts) %}
     select attribute, count(*) = 2 and min(code) > 0 as is_label
     from (
         select
@@ -68,7 +68,7 @@
                 when weight_before = 0 and share_after * rows_before >= 2 then share_after
                 else 0
             end as unmatched
-        from {{ shares }} as shares
+        from ({{ sqlgain.period_shares(counts, 'row_count') }}) as shares
     ) as compared
     join {{ facts }} as facts using (attribute)
     group by attribute

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain.change.counting import PeriodRows
+from sqlgain.change.kinds import is_code, names_many_things
 from sqlgain.change.measure import Measure, choose_measure
 from sqlgain.change.periods import Periods, empty_period
+from sqlgain.change.rules import conditions_of, part_text
 from sqlgain.change.search import Search, Totals
 from sqlgain.change.wording import summary
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
-from sqlgain.io.columns import Attribute, family
 from sqlgain.options import Options
-from sqlgain.prepare.codings import Coding, Facts, read_codings, read_facts
+from sqlgain.prepare.codings import Coding, read_codings, read_facts
 from sqlgain.prepare.prepared import Prepared, prepare
 from sqlgain.results import Records, column_types
-from sqlgain.templates import macros
 from sqlgain.trees.growing import GrowingNode
-from sqlgain.trees.nodes import Node
 from sqlgain.trees.presets import rules_for
 from sqlgain.trees.tabulate import tabulate
 from sqlgain.trees.wording import PlainTest
@@ -79,8 +78,7 @@ def compare_periods(
     settings = replace(settings, columns=columns, nominal=(*settings.nominal, period))
     prepared = prepare(workspace, periods.source, target, settings, "compare")
     measure = choose_measure(prepared)
-    facts = read_facts(prepared)
-    codings = read_codings(prepared, facts, _keys(facts))
+    codings = _codings(prepared)
     marker = next(coding for coding in codings if coding.attribute.name == period)
     if not marker.varies:
         raise empty_period(1 - int(marker.labels[0]), f'a value for "{target}" and some weight')
@@ -100,20 +98,20 @@ def compare_periods(
     return _comparison(prepared, root, usable, measure, search)
 
 
-def _keys(facts: Mapping[Attribute, Facts]) -> set[int]:
-    """The indexes of the whole numbers that are named as keys, and so are codes in no order."""
-    return {
-        attribute.index
-        for attribute, fact in facts.items()
-        if macros().is_named_as_key(attribute.name)
-        and family(attribute.type) == "integer"
-        and not (attribute.declared or fact.binned)
-    }
+def _codings(prepared: Prepared) -> list[Coding]:
+    """The codings that a part may test. An identifier has one only for being present."""
+    facts, rows = read_facts(prepared), prepared.classes.rows
+    keys = [a for a, fact in facts.items() if names_many_things(a, fact.distinct_values, rows)]
+    wanted = {a: fact for a, fact in facts.items() if fact.is_pooled or a not in keys}
+    unordered = [a.index for a, fact in wanted.items() if is_code(a) and not fact.binned]
+    if left_out := [a.name for a, fact in facts.items() if fact.is_pooled or a in keys]:
+        prepared.workspace.notice(f"Left out the values of identifiers: {listed(left_out)}.")
+    return read_codings(prepared, wanted, unordered)
 
 
 def _not_separating(prepared: Prepared, codings: Sequence[Coding], moments: str) -> list[Coding]:
     sql = prepared.workspace.scorer.sql
-    query = sql.separating_attributes(sql.subquery(sql.period_shares(moments)), prepared.facts)
+    query = sql.separating_attributes(moments, prepared.facts)
     separating = {index for index, _ in prepared.workspace.scorer.run(query)}
     return [coding for coding in codings if coding.attribute.index not in separating]
 
@@ -151,7 +149,7 @@ def _comparison(
 ) -> Comparison:
     workspace, dataset = prepared.workspace, prepared.dataset
     rules = rules_for(prepared.options, dataset, prepared.classes)
-    nodes, _ = tabulate(prepared, root, codings, rules)
+    nodes, wording = tabulate(prepared, root, codings, rules)
     parts = [
         (number, *_sums(search.totals[grown], measure.center, dataset.weight_factor))
         for number, grown in enumerate(root.walk())
@@ -160,13 +158,10 @@ def _comparison(
     sql = workspace.scorer.sql
     contributions = sql.sum_contributions if measure.name == "sum" else sql.mean_contributions
     rows = sorted(workspace.scorer.run(contributions(parts)))
-    described = [
-        (
-            Part(nodes[number].rule_text, nodes[number].rule_sql, *figures),
-            _conditions(workspace, nodes, number),
-        )
-        for number, *figures, _, _ in rows
-    ]
+    described = []
+    for number, *figures, _, _ in rows:
+        part = Part(part_text(nodes, number, wording), nodes[number].rule_sql, *figures)
+        described.append((part, conditions_of(nodes, number)))
     return Comparison(described, workspace.notices, dataset.target.name, measure, rows[0][-2:])
 
 
@@ -177,11 +172,3 @@ def _sums(node: Totals, center: float, weight_factor: float) -> list[float]:
     for weight, total in zip(node.weights, node.totals, strict=True):
         sums += [weight, total + center * weight]
     return [float(f"{value / weight_factor:.14g}") for value in sums]
-
-
-def _conditions(workspace: Workspace, nodes: Sequence[Node], number: int) -> tuple[PlainTest, ...]:
-    node = nodes[number]
-    if node.parent_id is None:
-        return ()
-    own = PlainTest(node.attribute, node.operator, node.value, node.includes_null)
-    return tuple(workspace.sql.merged_path(_conditions(workspace, nodes, node.parent_id), own))

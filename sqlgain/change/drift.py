@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from sqlgain.change.kinds import moves_with_time, names_many_things
 from sqlgain.change.periods import Periods, empty_period
 from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Attribute, family
+from sqlgain.io.columns import Attribute
 from sqlgain.options import Options
 from sqlgain.prepare.prepared import Prepared, prepare
 from sqlgain.ranking.scores import Score, score_attributes
-from sqlgain.templates import macros
 
-#: A column with one of these words in its name is expected to move on with time.
-_TIME_WORDS = re.compile(
-    r"\b(year|yr|quarter|qtr|month|week|day|date|dt|time|timestamp|ts|epoch|period|season"
-    r"|at|batch|snapshot|seq|index|no|id|key)\b"
-)
 #: The ranking's notes that hold here too.
 _KEPT_NOTES = ("skipped: nested or binary type", "empty", "constant", "identifier")
 #: A change of this much in the share of missing values is noted.
 _NOTABLE_SHARE = 0.05
-_FEWEST_KEYS = 50
 
 
 @dataclass(frozen=True)
@@ -87,12 +80,10 @@ def _why_not_drift(
     is_filled_alike = abs(shift.missing_after - shift.missing_before) < _NOTABLE_SHARE
     if score.note in _KEPT_NOTES or not is_filled_alike:
         return None
-    has_many_values = score.distinct_values >= max(_FEWEST_KEYS, prepared.classes.rows**0.5)
-    if macros().is_named_as_key(attribute.name) and has_many_values and not attribute.declared:
+    if names_many_things(attribute, score.distinct_values, prepared.classes.rows):
         return "identifier"
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", attribute.name).lower()
-    is_time = family(attribute.type) == "temporal" or _TIME_WORDS.search(words)
-    return "only tells the period" if shift.separates and (is_time or shift.is_label) else None
+    is_expected = shift.is_label or moves_with_time(attribute)
+    return "only tells the period" if shift.separates and is_expected else None
 
 
 def _note(score: Score, shift: _Shift) -> str | None:

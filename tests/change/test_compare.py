@@ -186,3 +186,33 @@ def test_planted_changes_are_recovered_and_none_is_invented():
     seeds, sizes = range(20), (3_000, 6_000)
     assert sum(is_recovered(seed, sizes=sizes) for seed in seeds) >= 18
     assert sum(is_invented(seed, sizes=sizes) for seed in seeds) <= 1
+
+
+@slow
+def test_a_mix_is_cut_where_the_rate_steps_and_a_leak_is_pointed_out(con):
+    generated(con, "delay > 80", delay=f"floor({uniform(5)} * 100 + 10 * period)::int")
+    result = compare(con)
+    assert [float(test.value) for (test,) in result.conditions] == pytest.approx([80, 80], abs=1)
+    assert result.mix_effect == pytest.approx(result.change, rel=0.05)
+    assert result.notices[-1].startswith('Possible leak: "delay"')
+
+
+@slow
+def test_codes_are_grouped_in_few_words_and_customers_are_not(con):
+    keys = {"store_id": f"floor({uniform(5)} * 30)::int", "customer_id": "i // 8"}
+    generated(con, f"{uniform(9)} < 0.1 + 0.5 * period * (store_id in (17, 23))::int", **keys)
+    result = compare(con)
+    assert [part.rule_text for part in result] == [
+        "store_id in {17, 23}",
+        "store_id not in {17, 23}",
+    ]
+    assert 'Left out the values of identifiers: "customer_id".' in result.notices
+    assert_accounts_for_everything(con, result, "avg(y::int)")
+
+
+@slow
+def test_a_few_heavy_rows_neither_make_parts_nor_tell_the_period(con):
+    generated(con, f"{uniform(9)} < 0.2", w=f"1 / {uniform(5)} ** 3", other=uniform(6))
+    result = compare(con, weight="w")
+    assert len(result) == 1
+    assert result.notices == ('Left out columns that only tell the period: "period".',)

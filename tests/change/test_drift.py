@@ -135,3 +135,12 @@ def test_the_command_prints_a_table_or_json_and_keeps_text_as_text(tmp_path, cap
     assert capsys.readouterr().out.splitlines()[1].startswith("[b]x\\x1b ")
     main([*arguments, "--format", "json"])
     assert json.loads(capsys.readouterr().out)[0]["new_share"] == 0.5
+
+
+def test_a_measurement_that_is_named_like_a_time_still_drifts():
+    columns = "(1 + i % 30) * {0} as response_time, (1 + i % 30) * {0} as cost_per_month"
+    old, new = (f"select {columns.format(n)} from range(90) r (i)" for n in (1, 1000))
+    drifts = sqlgain.drift(sqlgain.query(new), baseline=sqlgain.query(old))
+    assert [(drift.new_share, drift.note) for drift in drifts] == [
+        (1, "the periods hardly overlap")
+    ] * 2
