@@ -1,5 +1,10 @@
 {# Two periods as one relation, whose column `period` is 0 before and 1 after. The periods may as well
-   be two groups. The engine runs the first three macros, and DuckDB the rest. #}
+   be two groups. The engine runs the first four macros, and DuckDB the rest. #}
+
+{# One row, unless `relation` is empty. #}
+{% macro any_row(relation) -%}
+    select 1 as found from {{ relation }} as source limit 1
+{%- endmacro %}
 
 {# One row: how many rows meet the condition `before`, how many `after`, and how many both. #}
 {% macro period_sizes(relation, before, after) %}

@@ -28,7 +28,7 @@ def open_both(
     )
     earlier = replace(earlier, title="The baseline")
     for opened in (earlier, later):
-        if not workspace.run(workspace.sql.row_after(opened.relation, 0)):
+        if not workspace.run(workspace.sql.any_row(opened.relation)):
             raise SqlgainError(f"{opened.title} has no rows. Check it, and {option('where')}.")
     return earlier, later
 
