@@ -55,7 +55,7 @@ def entropy(
     with open_workspace(db, source, settings) as workspace:
         opened = open_source(workspace, source, settings, target=target)
         dataset = choose_dataset(opened, target, settings)
-        _, classes = read_classes(workspace, opened, dataset, settings)
+        _, classes = read_classes(workspace, opened, dataset, settings, may_regress=False)
         return class_entropy(workspace, classes, settings.base)
 
 

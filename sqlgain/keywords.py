@@ -78,7 +78,6 @@ class _Before(TypedDict, total=False):
 
 class _Measure(TypedDict, total=False):
     measure: str | None
-    max_leaves: int | None
 
 
 class _Algorithm(TypedDict, total=False):
@@ -90,6 +89,7 @@ class _Algorithm(TypedDict, total=False):
 
 class _MaxDepth(TypedDict, total=False):
     max_depth: int | None
+    max_leaves: int | None
 
 
 class _Holdout(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 COLUMNS = 5_000
 CLASSES = 1_000
-#: A numeric target with more values than this is a measurement, not a set of classes.
+#: The classes of a numeric target, where it cannot be a measurement.
 NUMERIC_CLASSES = 32
 #: Values of one nominal column in a tree.
 BRANCHES = 100_000

@@ -175,7 +175,7 @@ class Options(_FileOptions):
         None, checks.at_least(0), (*_TREES, "compare"), "The most tests on the way to a leaf."
     )
     max_leaves: int | None = _option(
-        None, checks.at_least(1), ["compare"], "The most leaves, or parts of a comparison."
+        None, checks.at_least(1), (*_TREES, "compare"), "The most leaves, or parts of a comparison."
     )
     min_leaf: float | None = _option(
         None, checks.above(0), _TREES, "The least weight of rows in a leaf."

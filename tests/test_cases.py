@@ -119,11 +119,12 @@ def test_equal_values_share_a_bin(con):
     assert json.loads(score.cuts) == [0.5, 1.5]
 
 
-def test_a_numeric_target_is_classes_or_is_refused(con):
+def test_a_numeric_target_is_classes_or_a_measurement(con):
     con.execute("create table t as select i % 2 as flag, i / 7 as amount from range(50) as r(i)")
     assert sqlgain.entropy("t", "flag", db=con) == approx(1)
     with pytest.raises(sqlgain.SqlgainError, match=r"target_bins.*nominal"):
-        sqlgain.rank("t", "amount", db=con)
+        sqlgain.entropy("t", "amount", db=con)
+    assert sqlgain.grow("t", "amount", db=con).nodes[0].mean == approx(3.5)
     assert sqlgain.entropy("t", "amount", db=con, nominal=["amount"]) == approx(5.643856)
     assert sqlgain.entropy("t", "amount", db=con, target_bins=5) == approx(2.321928)
 

@@ -30,7 +30,11 @@ WIDE = "select 1 as y, " + ", ".join(f"1 as c{n}" for n in range(limits.COLUMNS 
 TOO_LARGE = [
     (WIDE, {}, "5,001 columns, and the limit is 5,000.*--columns"),
     ("select n as x, n || '' as y from range(500000) r (n)", {}, "limit of 1,000.*--where"),
-    ("select n as x, n / 7 as y from range(500000) r (n)", {}, "32 values.*--target-bins"),
+    (
+        "select n as x, n / 7 as y from range(500000) r (n)",
+        {"algorithm": "c45"},
+        "32 values.*--target-bins",
+    ),
     (
         "select n || '' as x, n % 2 as y from range(200000) r (n)",
         {"columns": ["x"]},

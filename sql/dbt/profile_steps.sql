@@ -25,8 +25,10 @@
     {% set nominal = '(select ' ~ sqlgain.split_keys(dataset) | join(', ') ~ ' from ' ~ pooled ~ ' as pooled where is_numeric = 0)' %}
     {% set summaries = sqlgain.subquery(sqlgain.pooled_sizes(dataset, 'sqlgain_profile', nominal)) %}
     {% do steps.extend(sqlgain.scoring_steps(dataset, 'sqlgain_counts', 'sqlgain_facts', summaries, options.cuts, 'sqlgain_')) %}
+    {% set has_parts = attributes | selectattr('part') | list %}
+    {% set useless = sqlgain.subquery(sqlgain.useless_parts(dataset, attributes, 'sqlgain_counts')) if has_parts else none %}
     {{ return(sqlgain.with_steps(steps, sqlgain.ranking(
-        dataset, attributes, 'sqlgain_counts', 'sqlgain_facts', 'sqlgain_intervals', 'sqlgain_scores', 'sqlgain_chosen', options.base, options.order
+        dataset, attributes, 'sqlgain_counts', 'sqlgain_facts', 'sqlgain_intervals', 'sqlgain_scores', 'sqlgain_chosen', options.base, options.order, useless
     ))) }}
 {% endmacro %}
 
@@ -72,14 +74,14 @@
     {{ return([
         [suspects, sqlgain.unit_suspects(guesses)],
         [profile, sqlgain.profile(whole, attributes, 0, sqlgain.stacking(200), sqlgain.only_attributes(suspects))],
-        [units, sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(profile)), suspects)],
+        [units, sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(whole, profile)), suspects)],
         [scale, sqlgain.weight_scale(totals)],
     ]) }}
 {% endmacro %}
 
 {# The steps of macros/binning.sql, from a `profile` to the counts table in the step called `counts`. #}
 {% macro binning_steps(dataset, attributes, bins, profile, counts) %}
-    {% set plan, classes = sqlgain.scan_plan(dataset, attributes | length), sqlgain.class_count(dataset) %}
+    {% set plan = sqlgain.scan_plan(dataset, attributes | length) %}
     {% set parts = sqlgain.finer_profile(sqlgain.bucket_parts, dataset, attributes, plan, 'sqlgain_crowded_1') %}
     {% set pieces = sqlgain.finer_profile(sqlgain.part_pieces, dataset, attributes, plan, 'sqlgain_crowded_2') %}
     {% set finest = sqlgain.subquery(sqlgain.bucket_counts(dataset, 'sqlgain_profile_3', 'sqlgain_buckets_3', bins)) %}
@@ -88,12 +90,12 @@
         ['sqlgain_profile_2', sqlgain.divided_profile(dataset, profile, 'sqlgain_crowded_1', sqlgain.subquery(parts))],
         ['sqlgain_buckets_2', sqlgain.buckets('sqlgain_profile_2')],
         ['sqlgain_bucket_counts', sqlgain.bucket_counts(dataset, 'sqlgain_profile_2', 'sqlgain_buckets_2', bins)],
-        ['sqlgain_bucket_cuts', sqlgain.mdl_cuts('sqlgain_bucket_counts', ['attribute'], classes)],
-        ['sqlgain_steps', sqlgain.sharp_steps('sqlgain_bucket_counts', 'sqlgain_bucket_cuts', bins)],
+        ['sqlgain_bucket_cuts', sqlgain.mdl_cuts(dataset, 'sqlgain_bucket_counts', ['attribute'])],
+        ['sqlgain_steps', sqlgain.sharp_steps(dataset, 'sqlgain_bucket_counts', 'sqlgain_bucket_cuts', bins)],
         ['sqlgain_crowded_2', sqlgain.crowded_buckets('sqlgain_buckets_2', bins, 'sqlgain_steps')],
         ['sqlgain_profile_3', sqlgain.divided_profile(dataset, 'sqlgain_profile_2', 'sqlgain_crowded_2', sqlgain.subquery(pieces))],
         ['sqlgain_buckets_3', sqlgain.buckets('sqlgain_profile_3')],
-        ['sqlgain_bin_edges', sqlgain.step_edges(finest, 'sqlgain_steps', classes)],
+        ['sqlgain_bin_edges', sqlgain.step_edges(dataset, finest, 'sqlgain_steps')],
         ['sqlgain_bins', sqlgain.binned_buckets('sqlgain_buckets_3', 'sqlgain_bin_edges', bins)],
         [counts, sqlgain.coded_counts(dataset, 'sqlgain_profile_3', 'sqlgain_bins')],
     ]) }}

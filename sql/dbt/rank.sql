@@ -51,6 +51,8 @@
     {% set settled = sqlgain.settled_summary(source, steps) %}
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
     {% set exact_rows = sqlgain.exact_rows(numeric | length) %}
+    {% set taken = options.exclude + source.columns | map(attribute='name') | list %}
+    {% set attributes = attributes + sqlgain.date_parts(attributes, taken, attributes | length + spares | length) %}
     {% if settled is not none %}
         {% set bins = options.bins if settled.rows > exact_rows else 0 %}
         {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dict(plan.dataset, **settled), attributes, spares, bins, options))) }}

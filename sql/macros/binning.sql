@@ -57,11 +57,12 @@
 {# One row per (attribute, bucket, class) of the numbers that have more buckets than `bins`, as the
    `numbers` of cuts.sql. A bucket's position is its code. #}
 {% macro bucket_counts(dataset, profile, buckets, bins) %}
-    select attribute, code, class, low, high, {{ sqlgain.evidence_columns(dataset.weight_scale) }}
+    select attribute, code, class, low, high, {{ sqlgain.evidence_columns(dataset) }}
     from (
-        select attribute, position as code, class, buckets.low, buckets.high, sum(profile.weight) as weight
+        select attribute, position as code, class, buckets.low, buckets.high, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
         from {{ profile }} as profile
-        join {{ buckets }} as buckets using (attribute, bucket, part, piece)
+        join (select attribute, bucket, part, piece, position, low, high, buckets from {{ buckets }} as buckets) as buckets
+            using (attribute, bucket, part, piece)
         where buckets > {{ bins }}
         group by attribute, position, class, buckets.low, buckets.high
     ) as counts
@@ -71,9 +72,12 @@
    small ones in a smooth trend. `step` is the code below it, and the two intervals beside it run
    from `low` to `high`. Sharpness is the share of entropy that the cut would remove if the two
    intervals weighed the same. A few steps at most are kept, the sharpest first. #}
-{% macro sharp_steps(numbers, cuts, bins) %}
+{% macro sharp_steps(dataset, numbers, cuts, bins) %}
+    {% set measure, keys = sqlgain.measure_of(dataset), ['attribute', 'step'] %}
+    {% set statistics = sqlgain.scored_statistics(measure) %}
     with sides as (
-        select attribute, step, case when code <= step then 0 else 1 end as branch, class, min(low) as low, max(high) as high, sum(weight) as weight
+        select attribute, step, case when code <= step then 0 else 1 end as branch, class, min(low) as low, max(high) as high,
+            {{ sqlgain.summed(statistics) }}
         from {{ numbers }} as numbers
         join (
             select
@@ -86,13 +90,13 @@
         group by attribute, step, case when code <= step then 0 else 1 end, class
     ),
     balanced as (
-        select attribute, step, branch, class, weight / sum(weight) over (partition by attribute, step, branch) as weight
-        from sides
+        select attribute, step, branch, class{% for name in statistics %}, {{ name }} / side_weight as {{ name }}{% endfor %}
+        from (select *, sum(weight) over (partition by attribute, step, branch) as side_weight from sides) as weighed
     ),
     sharpness as (
         select attribute, step, {{ sqlgain.ratio('max(before_cut.entropy) - sum(after_cut.entropy)', 'max(before_cut.entropy)') }} as sharpness
-        from ({{ sqlgain.impurities(sqlgain.subquery(sqlgain.class_counts('balanced', ['attribute', 'step'])), ['attribute', 'step']) }}) as before_cut
-        join ({{ sqlgain.impurities('balanced', ['attribute', 'step', 'branch']) }}) as after_cut using (attribute, step)
+        from ({{ sqlgain.impurities(sqlgain.subquery(sqlgain.class_counts('balanced', keys, measure)), keys, measure) }}) as before_cut
+        join ({{ sqlgain.impurities('balanced', keys + ['branch'], measure) }}) as after_cut using (attribute, step)
         group by attribute, step
     )
     select attribute, step, min(low) as low, max(high) as high
@@ -108,22 +112,16 @@
 
 {# One row per edge that a bin must have: the `position` of the best cut between the two intervals of
    each of `steps`, now that `numbers` has the values around it one by one. #}
-{% macro step_edges(numbers, steps, classes) %}
+{% macro step_edges(dataset, numbers, steps) %}
     {% set counts -%}
         (
-            select attribute, step, code as position, class, weight
+            select attribute, step, code as position, class, {{ sqlgain.scored_statistics(sqlgain.measure_of(dataset)) | join(', ') }}
             from {{ numbers }} as numbers
             join {{ steps }} as steps using (attribute)
             where numbers.low >= steps.low and numbers.high <= steps.high
         )
     {%- endset %}
-    {% set candidates -%}
-        (
-            select attribute, step, position, {{ sqlgain.boundary_gain('entropy') }} as gain
-            from ({{ sqlgain.boundaries(counts, ['attribute', 'step'], ['entropy'], classes) }}) as boundaries
-            where next_position is not null
-        )
-    {%- endset %}
+    {% set candidates = sqlgain.candidate_cuts(dataset, counts, ['attribute', 'step']) %}
     select distinct attribute, position
     from ({{ sqlgain.best(candidates, 'position', ['attribute', 'step'], 'gain', 1e-12, 'position') }}) as best_cuts
 {% endmacro %}

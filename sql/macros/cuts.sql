@@ -3,52 +3,71 @@
 
    `numbers` has a row per (keys, code, class) of the known values, with weights as evidence. An
    interval holds the codes above `above` up to `up_to`; one that ends at a cut also has the
-   `next_code` present after it. `classes` is as for `boundaries`. #}
+   `next_code` present after it. #}
 
 {% macro top_code() %}
     {{ return(2147483647) }}
 {% endmacro %}
 
-{# Two rows, its halves, for each of `intervals` whose best cut is worth making. #}
-{% macro halved_intervals(numbers, intervals, keys, classes) %}
+{# One row per boundary of `counts`, with its `gain` and the nats that it would cost to state the
+   classes on each side. #}
+{% macro class_cuts(dataset, counts, interval) %}
+    select
+        {{ interval | join(', ') }}, position, next_position, left_weight, right_weight, all_weight,
+        {{ sqlgain.boundary_gain('entropy') }} as gain,
+        {#- ln(3^k - 2), written so that it cannot overflow. #}
+        all_present * ln({{ sqlgain.as_double(3) }})
+            + ln(1 - 2 / power({{ sqlgain.as_double(3) }}, {{ sqlgain.dialect().least }}(all_present, 50)))
+            - all_present * all_entropy / all_weight
+            + left_present * left_entropy / left_weight
+            + right_present * right_entropy / right_weight as cost
+    from ({{ sqlgain.boundaries(counts, interval, ['entropy', 'present'], sqlgain.class_count(dataset)) }}) as boundaries
+    where next_position is not null and all_present > 1 and right_weight > 0
+{% endmacro %}
+
+{# The same for a numeric target, whose cost is that of one more mean. A smooth trend could be cut
+   without end, so a cut that explains under 0.01% of the variance is never worth its cost. #}
+{% macro variance_cuts(dataset, counts, interval) %}
+    select
+        {{ interval | join(', ') }}, position, next_position, left_weight, right_weight, all_weight,
+        {{ sqlgain.trusted_gain() }} as gain,
+        case when all_variance - left_variance - right_variance > 1e-4 * {{ sqlgain.number(dataset.evidence) }} then 3 else 1e300 end as cost
+    from ({{ sqlgain.variance_boundaries(counts, interval) }}) as boundaries
+    where next_position is not null and left_weight > 4.999 and right_weight > 4.999
+{% endmacro %}
+
+{% macro candidate_cuts(dataset, counts, interval) %}
+    {{ return(sqlgain.subquery((sqlgain.class_cuts if dataset.center is none else sqlgain.variance_cuts)(dataset, counts, interval))) }}
+{% endmacro %}
+
+{# Two rows, its halves, for each of `intervals` whose best cut is worth making. If there is a
+   `condition`, only the cuts that meet it compete. #}
+{% macro halved_intervals(dataset, numbers, intervals, keys, condition) %}
     {% set interval = keys + ['above', 'up_to'] %}
     {% set counts -%}
         (
-            select {{ interval | join(', ') }}, code as position, class, weight
+            select {{ interval | join(', ') }}, code as position, class, {{ sqlgain.scored_statistics(sqlgain.measure_of(dataset)) | join(', ') }}
             from {{ numbers }} as numbers
             join {{ intervals }} as intervals using ({{ keys | join(', ') }})
             where code > above and code <= up_to
         )
     {%- endset %}
-    {% set candidates -%}
-        (
-            select
-                {{ interval | join(', ') }}, position, next_position, all_weight,
-                {{ sqlgain.boundary_gain('entropy') }} as gain,
-                {#- ln(3^k - 2), written so that it cannot overflow. #}
-                all_present * ln({{ sqlgain.as_double(3) }})
-                    + ln(1 - 2 / power({{ sqlgain.as_double(3) }}, {{ sqlgain.dialect().least }}(all_present, 50)))
-                    - all_present * all_entropy / all_weight
-                    + left_present * left_entropy / left_weight
-                    + right_present * right_entropy / right_weight as class_cost
-            from ({{ sqlgain.boundaries(counts, interval, ['entropy', 'present'], classes) }}) as boundaries
-            where next_position is not null and all_present > 1 and right_weight > 0
-        )
-    {%- endset %}
+    {% set candidates = sqlgain.candidate_cuts(dataset, counts, interval) %}
     select
         {{ keys | join(', ') }},
         case when half = 0 then above else position end as above,
         case when half = 0 then position else up_to end as up_to,
         case when half = 0 then next_position end as next_code
     from ({{ sqlgain.best(
-        candidates, 'position, next_position, all_weight, gain, class_cost', interval, 'gain', 1e-12, 'position'
+        sqlgain.filtered(candidates, condition) if condition else candidates,
+        'position, next_position, all_weight, gain, cost', interval, 'gain', 1e-12, 'position'
     ) }}) as best_cuts
     cross join ({{ sqlgain.integers('half', [0, 1]) }}) as halves
-    where gain > 1e-12 and gain * all_weight > ln({{ sqlgain.as_double('tried') }}) + class_cost
+    where gain > 1e-12 and gain * all_weight > ln({{ sqlgain.as_double('tried') }}) + cost
 {% endmacro %}
 
 {# One row per cut, with the `code` below it and the `next_code` above. #}
-{% macro mdl_cuts(numbers, keys, classes) %}
+{% macro mdl_cuts(dataset, numbers, keys, condition=none) %}
     with recursive halving as (
         select
             {{ keys | join(', ') }},
@@ -58,7 +77,7 @@
         from {{ numbers }} as numbers
         group by {{ keys | join(', ') }}
         union all
-        {{ sqlgain.halved_intervals(numbers, 'halving', keys, classes) }}
+        {{ sqlgain.halved_intervals(dataset, numbers, 'halving', keys, condition) }}
     )
     select {{ keys | join(', ') }}, up_to as code, next_code
     from halving

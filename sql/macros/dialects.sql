@@ -28,6 +28,9 @@
         'stand_ins': {},
         'digits': '{0!r}',
         'seconds': {},
+        'date_parts': {'hour': 'extract(hour from {0})', 'weekday': 'extract(isodow from {0})', 'month': 'extract(month from {0})'},
+        'if_finite': '{0}',
+        'in_utc': "timezone('UTC', {0})",
         'floor': 'floor({0})',
         'bucket_floor': none,
         'least': 'least',
@@ -106,6 +109,7 @@
         'stack': 'select {kept}, unnest([{numbers}]) as attribute, unnest([{values}]) as value from ({rows}) as training',
         'columns_per_scan': 1,
         'words_per_scan': 1,
+        'if_finite': 'case when isfinite({0}) then {0} end',
         'scores_by_join': true,
         'ordered_rows': true,
     }) }}
@@ -162,6 +166,7 @@
         'sorted_text': '{0} collate "C"',
         'width_bucket': "(width_bucket({0}, cast('{{{1}}}' as double precision[])) + 1)",
         'stack': 'select {kept}, unnest(array[{numbers}]) as attribute, unnest(array[{values}]) as value from ({rows}) as training',
+        'if_finite': 'case when isfinite({0}) then {0} end',
         'grouping_sets': true,
         'fence': "offset '0'",
         'json_element': "(cast('{{{0}}}' as integer[]))[1 + {1}]",
@@ -234,6 +239,7 @@
         'greatest': 'max',
         'position_in': none,
         'values': 'values {0}',
+        'date_parts': {'hour': "strftime('%H', {0})", 'weekday': "(strftime('%w', {0}) + 6) % 7 + 1", 'month': "strftime('%m', {0})"},
         'nesting': 2,
         'words_per_scan': 1,
         'columns_per_scan': 1,
@@ -269,6 +275,8 @@
         'json_element': "get(from_json('[{0}]', 'array<int>'), {1})",
         'stack': 'select {kept}, get(array({numbers}), position) as attribute, value'
             ~ ' from ({rows}) as training lateral view posexplode(array({values})) stacked as position, value',
+        'date_parts': {'hour': 'hour({0})', 'weekday': 'weekday({0}) + 1', 'month': 'month({0})'},
+        'in_utc': "timestampadd(microsecond, unix_micros({0}), timestamp_ntz '1970-01-01')",
         'renames_with_catalog': false,
     }) }}
 {% endmacro %}
@@ -298,6 +306,8 @@
             'date': seconds, 'timestamp': seconds, 'timestamp_ns': seconds, 'timestamptz': 'to_unixtime({0})',
             'time': "(date_diff('millisecond', time '00:00:00', {0}) / 1e3)",
         },
+        'date_parts': {'hour': 'hour({0})', 'weekday': 'day_of_week({0})', 'month': 'month({0})'},
+        'in_utc': "at_timezone({0}, 'UTC')",
         'list_seam': '] || array[',
         'bit_and': 'bitwise_and({0}, {1})',
         'shift_right': 'bitwise_right_shift({0}, cast({1} as integer))',

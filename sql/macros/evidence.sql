@@ -51,42 +51,36 @@
     }) }}
 {% endmacro %}
 
-{# One row per attribute of an exact `profile`: the target's Gini impurity in all, within each value,
-   and within each pair of neighbouring numbers. The engine runs this, and it shows no value. #}
-{% macro repeat_summary(profile) %}
+{# One row per attribute of an exact `profile`: the target's Gini impurity, or its variance, in all,
+   within each value, and within each pair of neighbouring numbers. The engine runs this, and it
+   shows no value. #}
+{% macro repeat_summary(dataset, profile) %}
+    {% set known -%}
+        (
+            select
+                attribute, class, bucket, label, row_count, {{ sqlgain.evidence_columns(dataset, 1) }},
+                {{ sqlgain.dialect().floor.format('bucket / 2') }} as pair
+            from {{ profile }} as profile
+            where {{ sqlgain.is_known() }} = 1
+        )
+    {%- endset %}
     select attribute, units, known_rows, known_weight, classes, impurity, within_values, within_neighbours
-    from (
-        select attribute, count(*) as classes, sum(row_count) as known_rows, sum(weight) as known_weight,
-            {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
-        from ({{ sqlgain.known_totals(profile, []) }}) as classes
-        group by attribute
-    ) as overall
+    from (select attribute, count(distinct class) as classes, sum(row_count) as known_rows, sum(weight) as known_weight from {{ known }} as known group by attribute) as sizes
+    join (select attribute, impurity from ({{ sqlgain.impurity_within(dataset, known, []) }}) as overall) as overall using (attribute)
     join (
-        select attribute, count(*) as units, sum(impurity) as within_values
-        from (
-            select attribute, {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
-            from ({{ sqlgain.known_totals(profile, ['bucket', 'label']) }}) as cells
-            group by attribute, bucket, label
-        ) as each_value
-        group by attribute
+        select attribute, group_count as units, impurity as within_values from ({{ sqlgain.impurity_within(dataset, known, ['bucket', 'label']) }}) as each_value
     ) as by_value using (attribute)
     join (
-        select attribute, sum(impurity) as within_neighbours
-        from (
-            select attribute, {{ sqlgain.group_impurity('gini', 'weight') }} as impurity
-            from ({{ sqlgain.known_totals('(select *, ' ~ sqlgain.dialect().floor.format('bucket / 2') ~ ' as pair from ' ~ profile ~ ' as profile)', ['pair']) }}) as cells
-            group by attribute, pair
-        ) as each_pair
-        group by attribute
+        select attribute, impurity as within_neighbours from ({{ sqlgain.impurity_within(dataset, known, ['pair']) }}) as each_pair
     ) as by_pair using (attribute)
 {% endmacro %}
 
-{# One row per (attribute, `groups`, class) of the known values of a `profile`. #}
-{% macro known_totals(profile, groups) %}
-    select {{ (['attribute'] + groups) | join(', ') }}, sum(row_count) as row_count, sum(weight) as weight
-    from {{ profile }} as profile
-    where {{ sqlgain.is_known() }} = 1
-    group by {{ (['attribute'] + groups) | join(', ') }}, class
+{# One row per attribute of `counts`, with the number of its `groups` and their Gini impurity together. #}
+{% macro impurity_within(dataset, counts, groups) %}
+    {% set keys, measure = ['attribute'] + groups, sqlgain.measure_of(dataset) %}
+    select attribute, count(*) as group_count, sum(gini) as impurity
+    from ({{ sqlgain.impurities(sqlgain.subquery(sqlgain.class_counts(counts, keys, measure)), keys, measure) }}) as each_group
+    group by attribute
 {% endmacro %}
 
 {# One row per attribute among `suspects` whose values name units, in order of `preference`. Its
@@ -105,7 +99,13 @@
         and (is_named_as_key = 1 or (units >= 50 and 1e0 * units * units >= known_rows and within_neighbours >= 0.2 * impurity))
 {% endmacro %}
 
-{# The select list of statistics as evidence. #}
-{% macro evidence_columns(weight_scale) -%}
-    weight * {{ weight_scale }} as weight
+{# The select list of the `scored_statistics`, with weights times `scale`, or else as evidence. #}
+{% macro evidence_columns(dataset, scale=none) -%}
+    {%- set scale = scale or dataset.weight_scale -%}
+    weight * {{ scale }} as weight
+    {%- if dataset.center is not none -%}
+        {%- set prefix, spread = 'capped_' if dataset.caps else '', sqlgain.number(dataset.spread) -%}
+        , {{ prefix }}total * {{ scale }} / {{ spread }} as total
+        , {{ prefix }}total_squares * {{ scale }} / {{ spread }} / {{ spread }} as total_squares
+    {%- endif -%}
 {%- endmacro %}

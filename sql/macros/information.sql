@@ -84,13 +84,14 @@
 {% endmacro %}
 
 {# One row per group of `keys`, with its `weight` and impurities. `counts` has one row per
-   (keys, class). #}
-{% macro impurities(counts, keys) %}
+   (keys, class). By the measure `variance`, both impurities are that of variance.sql. #}
+{% macro impurities(counts, keys, measure='entropy') %}
+    {% set variance = sqlgain.sum_of_squares('sum(weight)', 'sum(total)', 'sum(total_squares)') ~ ' / 2' %}
     select
         {{ keys | join(', ') }},
         sum(weight) as weight,
-        {{ sqlgain.group_impurity('entropy', 'weight') }} as entropy,
-        {{ sqlgain.group_impurity('gini', 'weight') }} as gini
+        {{ variance if measure == 'variance' else sqlgain.group_impurity('entropy', 'weight') }} as entropy,
+        {{ variance if measure == 'variance' else sqlgain.group_impurity('gini', 'weight') }} as gini
     from {{ counts }} as counts
     group by {{ keys | join(', ') }}
 {% endmacro %}
@@ -105,7 +106,7 @@
 {# One row per (keys, known, size of branch): how many `copies` of such a branch the split has, and
    their impurities together. `counts` has one row per (keys, branch, class), and a NULL branch is
    that of the missing values. `size` may round the weight, to keep these rows few. #}
-{% macro branch_sizes(counts, keys, size='weight') %}
+{% macro branch_sizes(counts, keys, measure='entropy', size='weight') %}
     select
         {{ keys | join(', ') }}, known,
         {{ sqlgain.as_double('count(*)') }} as copies,
@@ -115,21 +116,23 @@
         sum(gini) as gini
     from (
         select *, case when branch is null then 0 else 1 end as known, {{ size }} as size_class
-        from ({{ sqlgain.impurities(counts, keys + ['branch']) }}) as branches
+        from ({{ sqlgain.impurities(counts, keys + ['branch'], measure) }}) as branches
     ) as sized
     group by {{ keys | join(', ') }}, known, size_class
 {% endmacro %}
 
 {# One row per (keys, class) of `counts`. #}
-{% macro class_counts(counts, keys) %}
-    select {{ keys | join(', ') }}, class, sum(weight) as weight
+{% macro class_counts(counts, keys, measure='entropy') %}
+    select {{ keys | join(', ') }}, class, {{ sqlgain.summed(sqlgain.scored_statistics(measure)) }}
     from {{ counts }} as counts
     group by {{ keys | join(', ') }}, class
 {% endmacro %}
 
 {# One row per split, with its scores in nats. `sizes` has the `branch_sizes` of each (keys,
-   variants), and `classes` the `class_counts` of each (keys), which its variants share. #}
-{% macro split_scores(sizes, classes, keys, variants=[]) %}
+   variants), and `classes` the `class_counts` of each (keys), which its variants share. The
+   `dispersion` is the factor by which a shuffled gain exceeds chi-squared: a number's own variance. #}
+{% macro split_scores(sizes, classes, keys, variants=[], measure='entropy') %}
+    {% set expected = sqlgain.expected_variance_gains if measure == 'variance' else sqlgain.expected_gains %}
     {% set split = (keys + variants) | join(', ') %}
     with after_split as (
         select
@@ -145,12 +148,13 @@
     )
     select
         {{ split }}, weight as total, branches, known_weight, known_entropy, expected_gain,
+        {{ '2 * entropy / weight + 1e-12' if measure == 'variance' else 1 }} as dispersion,
         {{ sqlgain.snapped('entropy / weight') }} as class_entropy,
         {{ sqlgain.snapped('branch_entropy / weight') }} as conditional_entropy,
         {{ sqlgain.snapped(sqlgain.gain('entropy', 'branch_entropy', 'weight')) }} as gain,
         {{ sqlgain.snapped(sqlgain.gain('gini', 'branch_gini', 'weight')) }} as gini_gain,
         {{ sqlgain.snapped(sqlgain.split_information('weight', 'size_terms')) }} as split_info
-    from ({{ sqlgain.impurities(classes, keys) }}) as before_split
+    from ({{ sqlgain.impurities(classes, keys, measure) }}) as before_split
     join after_split using ({{ keys | join(', ') }})
-    join ({{ sqlgain.expected_gains(sizes, classes, keys, variants) }}) as shuffled using ({{ split }})
+    join ({{ expected(sizes, classes, keys, variants) }}) as shuffled using ({{ split }})
 {% endmacro %}

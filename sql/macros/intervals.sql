@@ -6,8 +6,8 @@
    nominal, and those cuts if it is a number. #}
 
 {# One row per (keys, code, class) of the known values of ordered attributes, with weights as evidence. #}
-{% macro number_counts(counts, facts, keys, weight_scale) %}
-    select {{ keys | join(', ') }}, code, class, binned, {{ sqlgain.evidence_columns(weight_scale) }}
+{% macro number_counts(dataset, counts, facts, keys) %}
+    select {{ keys | join(', ') }}, code, class, binned, {{ sqlgain.evidence_columns(dataset) }}
     from {{ counts }} as counts
     join (select {{ keys | join(', ') }} from {{ facts }} as facts where is_ordered = 1) as ordered using ({{ keys | join(', ') }})
     where code > 0
@@ -50,9 +50,10 @@
 {# One row per (keys, reading, branch, class) of the known values of numbers, with the branch's first
    and last code. The codes are first merged as far as all readings allow, so that few rows are
    multiplied. A number is read by value only if it has several rows for each. #}
-{% macro interval_branches(numbers, cuts, readings, keys) %}
+{% macro interval_branches(numbers, cuts, readings, keys, measure) %}
+    {% set sums = sqlgain.summed(sqlgain.scored_statistics(measure)) %}
     {% set key_list = keys | join(', ') %}
-    select {{ key_list }}, reading, branch, class, min(first_code) as first_code, max(last_code) as last_code, sum(weight) as weight
+    select {{ key_list }}, reading, branch, class, min(first_code) as first_code, max(last_code) as last_code, {{ sums }}
     from (
         select
             *,
@@ -64,7 +65,7 @@
         from (
             select
                 {{ key_list }}, class, interval_number, sixteenth, own_code,
-                min(code) as first_code, max(code) as last_code, sum(weight) as weight
+                min(code) as first_code, max(code) as last_code, {{ sums }}
             from {{ numbers }} as numbers
             join (
                 select
@@ -81,10 +82,10 @@
 {% endmacro %}
 
 {# The same for everything else: a branch per nominal value, and a NULL branch for missing values. #}
-{% macro value_branches(counts, facts, readings, keys, weight_scale) %}
+{% macro value_branches(dataset, counts, facts, readings, keys) %}
     select
         {{ keys | join(', ') }}, reading, {{ sqlgain.as_double('nullif(code, 0)') }} as branch, class,
-        code as first_code, code as last_code, {{ sqlgain.evidence_columns(weight_scale) }}
+        code as first_code, code as last_code, {{ sqlgain.evidence_columns(dataset) }}
     from {{ counts }} as counts
     join (
         select {{ keys | join(', ') }}, is_ordered, reading
@@ -105,7 +106,7 @@
     {% set key_list = keys | join(', ') %}
     with beyond_missing as (
         select
-            {{ key_list }}, reading, branches, total,
+            {{ key_list }}, reading, branches, total / dispersion as total,
             gain - max(case when reading = '1' then gain end) over one_split as gain,
             expected_gain - max(case when reading = '1' then expected_gain end) over one_split as expected_gain
         from {{ scores }} as scores

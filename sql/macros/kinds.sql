@@ -19,9 +19,9 @@
 {% macro attribute_table(attributes, spares) %}
     {% set rows = [] %}
     {% for attribute in attributes + spares %}
-        {% set is_open = attribute.kind == 'numeric' and not attribute.declared %}
+        {% set is_open = attribute.kind == 'numeric' and not attribute.declared and not attribute.part %}
         {% do rows.append([
-            attribute.index, (attribute.kind == 'numeric') | int, attribute.declared | int, (loop.index > attributes | length) | int,
+            attribute.index, (attribute.kind == 'numeric') | int, (attribute.declared or attribute.part is not none) | int, (loop.index > attributes | length) | int,
             (is_open and sqlgain.family(attribute.type) == 'integer') | int,
             (is_open and sqlgain.is_number(attribute.type) and not sqlgain.is_named_as_period(attribute.name)) | int,
             sqlgain.is_named_as_key(attribute.name) | int,
@@ -41,7 +41,8 @@
 {% endmacro %}
 
 {# One row per (attribute, segment) of a `profile`. The engine runs this, and it shows no value.
-   `value_classes` counts the (value, class) pairs, and `span` is the length of a number's range. If
+   `value_classes` counts the (value, class) pairs, or a value twice if a numeric target varies within
+   it. `span` is the length of a number's range. If
    the numbers are whole, `least_repeats` rows must repeat a value, as their bucket has no more room. #}
 {% macro profile_summary(dataset, profile) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
@@ -60,7 +61,12 @@
     from (
         select
             {{ keys }}, {{ sqlgain.is_known() }} as is_known,
-            count(*) as classes, sum(row_count) as row_count, min(low) as low, max(high) as high
+            {%- if dataset.center is none %}
+            count(*) as classes,
+            {%- else %}
+            case when {{ sqlgain.sum_of_squares('sum(weight)', 'sum(total)', 'sum(total_squares)') }} > 1e-9 * sum(total_squares) then 2 else 1 end as classes,
+            {%- endif %}
+            sum(row_count) as row_count, min(low) as low, max(high) as high
         from {{ profile }} as profile
         group by {{ keys }}, bucket, label
     ) as each_value

@@ -13,12 +13,12 @@
     {% set keys = sqlgain.split_keys(dataset) %}
     {% set counts -%}
         (
-            select {{ keys | join(', ') }}, label as branch, class, {{ sqlgain.evidence_columns(dataset.weight_scale) }}
+            select {{ keys | join(', ') }}, label as branch, class, {{ sqlgain.evidence_columns(dataset) }}
             from {{ profile }} as profile
             join {{ pooled }} as pooled using ({{ keys | join(', ') }})
         )
     {%- endset %}
-    {{ sqlgain.branch_sizes(counts, keys, sqlgain.dialect().floor.format('ln(weight) * 1000 + 0.5')) }}
+    {{ sqlgain.branch_sizes(counts, keys, sqlgain.measure_of(dataset), sqlgain.dialect().floor.format('ln(weight) * 1000 + 0.5')) }}
 {% endmacro %}
 
 {# The steps from the counts table to the scores of every reading, each a name and its query. The names
@@ -26,37 +26,37 @@
    `summaries` has the `pooled_sizes`, or is none. #}
 {% macro scoring_steps(dataset, counts, facts, summaries, cuts, prefix) %}
     {% set keys = sqlgain.split_keys(dataset) %}
-    {% set readings = sqlgain.readings(cuts) %}
+    {% set readings, measure = sqlgain.readings(cuts), sqlgain.measure_of(dataset) %}
     {% set numbers, mdl_cuts, intervals = prefix ~ 'numbers', prefix ~ 'cuts', prefix ~ 'intervals' %}
     {% set classes, sizes, scores = prefix ~ 'classes', prefix ~ 'sizes', prefix ~ 'scores' %}
     {% set branches -%}
-        (select * from {{ intervals }} union all {{ sqlgain.value_branches(counts, facts, readings, keys, dataset.weight_scale) }})
+        (select * from {{ intervals }} union all {{ sqlgain.value_branches(dataset, counts, facts, readings, keys) }})
     {%- endset %}
     {% set all_sizes %}
-        {{ sqlgain.branch_sizes(branches, keys + ['reading']) }}
+        {{ sqlgain.branch_sizes(branches, keys + ['reading'], measure) }}
         {% if summaries %}
         union all
         select {{ keys | join(', ') }}, 'summary', {{ sqlgain.size_columns() | join(', ') }} from {{ summaries }} as summaries
         {% endif %}
     {% endset %}
     {% set evidence -%}
-        (select {{ keys | join(', ') }}, class, {{ sqlgain.evidence_columns(dataset.weight_scale) }} from {{ counts }} as counts)
+        (select {{ keys | join(', ') }}, class, {{ sqlgain.evidence_columns(dataset) }} from {{ counts }} as counts)
     {%- endset %}
     {{ return([
-        [numbers, sqlgain.number_counts(counts, facts, keys, dataset.weight_scale)],
-        [mdl_cuts, sqlgain.mdl_cuts(numbers, keys, sqlgain.class_count(dataset))],
-        [classes, sqlgain.class_counts(evidence, keys)],
-        [intervals, sqlgain.interval_branches(numbers, mdl_cuts, readings, keys)],
+        [numbers, sqlgain.number_counts(dataset, counts, facts, keys)],
+        [mdl_cuts, sqlgain.mdl_cuts(dataset, numbers, keys)],
+        [classes, sqlgain.class_counts(evidence, keys, measure)],
+        [intervals, sqlgain.interval_branches(numbers, mdl_cuts, readings, keys, measure)],
         [sizes, all_sizes],
-        [scores, sqlgain.split_scores(sizes, classes, keys, ['reading'])],
+        [scores, sqlgain.split_scores(sizes, classes, keys, ['reading'], measure)],
         [prefix ~ 'chosen', sqlgain.chosen_readings(scores, keys)],
     ]) }}
 {% endmacro %}
 
 {# One row per (attribute, segment), with the scores that the ranking shows, in nats. A pooled column
    shows those of its summary. An identifier is judged on its own reading: on being present. #}
-{% macro judged_scores(scores, chosen, facts, keys) %}
-    {% set key_list = keys | join(', ') %}
+{% macro judged_scores(dataset, scores, chosen, facts) %}
+    {% set key_list = sqlgain.split_keys(dataset) | join(', ') %}
     with picks as (
         select
             {{ key_list }}, distinct_values, is_identifier, is_numeric,
@@ -69,7 +69,7 @@
     select
         *,
         case when judged_gain - judged_expected > 1e-12 then judged_gain - judged_expected else 0 end as adjusted_gain,
-        {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total') }}
+        {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total', sqlgain.measure_of(dataset)) }}
             {#- Or it is an identifier that only one class ever has. #}
             or (is_identifier = 1 and present_entropy < 1e-9 and judged_gain > 0.2 * class_entropy and judged_gain * total > 20) as is_leak
     from (
@@ -87,11 +87,41 @@
     ) as judged
 {% endmacro %}
 
-{# One row per attribute and segment: the ranking table. The relations are those of `scoring_steps`. #}
-{% macro ranking(dataset, attributes, counts, facts, intervals, scores, chosen, base, order) %}
+{# The SQL of the scores that a ranking shows, from `judged_scores`. #}
+{% macro class_ranking_scores(base) %}
+    {{ return({
+        'gain': sqlgain.in_base('judged.gain', base),
+        'adjusted_gain': sqlgain.in_base('judged.adjusted_gain', base),
+        'explained': sqlgain.ratio('judged.adjusted_gain', 'class_entropy'),
+        'conditional_entropy': sqlgain.in_base('judged.conditional_entropy', base),
+        'gain_ratio': sqlgain.gain_ratio('judged.gain', 'split_info'),
+        'symmetric_uncertainty': sqlgain.ratio('2 * judged.gain', 'class_entropy + split_info'),
+        'gini_gain': 'judged.gini_gain',
+    }) }}
+{% endmacro %}
+
+{# The same for a numeric target. Gains are the information in a share of the variance. The scores
+   that need the target's own entropy, which a number lacks, are shares of the variance themselves. #}
+{% macro variance_ranking_scores(base) %}
+    {% set share, explained = sqlgain.ratio('judged.gain', 'class_entropy'), sqlgain.ratio('judged.adjusted_gain', 'class_entropy') %}
+    {{ return({
+        'gain': sqlgain.in_base(sqlgain.snapped(sqlgain.variance_information(share)), base),
+        'adjusted_gain': sqlgain.in_base(sqlgain.snapped(sqlgain.variance_information(explained)), base),
+        'explained': explained,
+        'conditional_entropy': sqlgain.ratio('judged.conditional_entropy', 'class_entropy'),
+        'gain_ratio': sqlgain.gain_ratio(sqlgain.snapped(sqlgain.variance_information(share)), 'split_info'),
+        'symmetric_uncertainty': share,
+        'gini_gain': share,
+    }) }}
+{% endmacro %}
+
+{# One row per attribute and segment: the ranking table. The relations are those of `scoring_steps`.
+   `left_out` may list attributes that are not to be shown. #}
+{% macro ranking(dataset, attributes, counts, facts, intervals, scores, chosen, base, order, left_out=none) %}
     {% set keys = sqlgain.split_keys(dataset) %}
     {% set key_list = keys | join(', ') %}
     {% set segments = 'partition by segment' if dataset.segment else '' %}
+    {% set shown = (sqlgain.class_ranking_scores if dataset.center is none else sqlgain.variance_ranking_scores)(base) %}
     {% set names = [] %}
     {% for attribute in attributes %}
         {% do names.append([attribute.index, attribute.name, attribute.type == 'other']) %}
@@ -99,22 +129,25 @@
     with described as (
         select
             {{ key_list }}, name, skipped, total, known_weight, is_leak,
-            class_entropy, conditional_entropy, gain, adjusted_gain, gini_gain, split_info,
+            class_entropy, split_info,
+            {%- for name, score in shown.items() %}
+            {{ score }} as {{ name }},
+            {%- endfor %}
             case when is_numeric = 1 then '[' || coalesce(cut_items, '') || ']' end as cuts,
             coalesce(codes, distinct_values) as distinct_values,
             binned,
-            {{ sqlgain.ratio('adjusted_gain', 'class_entropy') }} as explained,
-            {{ sqlgain.gain_ratio('gain', 'split_info') }} as gain_ratio,
-            {{ sqlgain.ratio('2 * gain', 'class_entropy + split_info') }} as symmetric_uncertainty,
             case
                 when skipped then 4
                 when distinct_values = 0 then 3
                 when coalesce(codes, distinct_values) = 1 and branches = 1 then 2
                 else is_identifier
             end as uselessness
-        from ({{ sqlgain.judged_scores(scores, chosen, facts, keys) }}) as judged
+        from ({{ sqlgain.judged_scores(dataset, scores, chosen, facts) }}) as judged
         join ({{ sqlgain.constants({'attribute': 'integer', 'name': 'text', 'skipped': 'boolean'}, names) }}) as names
             using (attribute)
+        {%- if left_out %}
+        join (select attribute from {{ facts }} as facts except select attribute from {{ left_out }} as left_out) as kept using (attribute)
+        {%- endif %}
         left join (
             select {{ key_list }}, count(distinct code) as codes, max(binned) as binned
             from {{ counts }} as counts
@@ -135,14 +168,9 @@
         ) }} as {{ sqlgain.quoted('rank') }},
         name as attribute,
         case when cuts is null then 'nominal' else 'numeric' end as kind,
-        {{ sqlgain.in_base('gain', base) }} as gain,
-        {{ sqlgain.in_base('adjusted_gain', base) }} as adjusted_gain,
-        explained,
-        {{ sqlgain.in_base('conditional_entropy', base) }} as conditional_entropy,
+        gain, adjusted_gain, explained, conditional_entropy,
         {{ sqlgain.in_base('split_info', base) }} as split_info,
-        gain_ratio,
-        symmetric_uncertainty,
-        gini_gain,
+        gain_ratio, symmetric_uncertainty, gini_gain,
         {{ sqlgain.cast_to('distinct_values', 'bigint') }} as distinct_values,
         case when skipped then 0 else {{ sqlgain.snapped('1 - known_weight / total') }} end as missing_share,
         cuts,

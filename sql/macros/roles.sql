@@ -15,7 +15,7 @@
     {{ return({
         'name': column.name, 'stored_type': column.stored_type, 'type': type, 'index': index,
         'kind': 'numeric' if sqlgain.is_ordered(type) and not nominal else 'nominal',
-        'declared': nominal or numeric,
+        'declared': nominal or numeric, 'part': none, 'origin': none,
     }) }}
 {% endmacro %}
 

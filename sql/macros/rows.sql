@@ -5,6 +5,8 @@
      may be none);
    - `weight_factor`, by which weights too small to square are multiplied;
    - `target_edges`: SQL for the upper edges of a binned target, or none;
+   - `center`: the mean of a target that is a measurement, or none. Such a target has one class, 0,
+     its standard deviation in `spread`, and in `caps` the bounds for its extreme values, or none;
    - `classes`, as text, and the number of `rows`, or none where they are not known yet;
    - `weight_scale`: SQL for the number that turns weights into evidence (see evidence.sql).
    An attribute is a column with an `index` and a `kind`.
@@ -19,7 +21,9 @@
 {# A row's class: its target, or the number of its target's bin. #}
 {% macro class_of(dataset) -%}
     {%- set target = sqlgain.value_of(dataset.target) -%}
-    {%- if dataset.target_edges is none -%}
+    {%- if dataset.center is not none -%}
+        case when {{ target }} is not null then 0 end
+    {%- elif dataset.target_edges is none -%}
         {{ target }}
     {%- else -%}
         case
@@ -33,7 +37,7 @@
 {%- endmacro %}
 
 {% macro class_type(dataset) %}
-    {{ return(dataset.target.type if dataset.target_edges is none else 'integer') }}
+    {{ return(dataset.target.type if dataset.target_edges is none and dataset.center is none else 'integer') }}
 {% endmacro %}
 
 {# The classes as SQL, in their order. #}
@@ -75,18 +79,39 @@
     {% if dataset.frequency %}
         {% do amounts.update(frequency=sqlgain.frequency_of(dataset)) %}
     {% endif %}
+    {% if dataset.center is not none %}
+        {% do amounts.update(sqlgain.outcomes_of(dataset)) %}
+    {% endif %}
     {{ return(amounts) }}
+{% endmacro %}
+
+{# A measured target less its center, which keeps sums of squares accurate; and the same within its caps. #}
+{% macro outcomes_of(dataset) %}
+    {% set value, center = sqlgain.as_double(sqlgain.value_of(dataset.target)), ' - (' ~ sqlgain.number(dataset.center) ~ ')' %}
+    {% set outcomes = {'outcome': value ~ center} %}
+    {% if dataset.caps %}
+        {% set dialect = sqlgain.dialect() %}
+        {% do outcomes.update(capped_outcome=dialect.greatest ~ '(' ~ sqlgain.number(dataset.caps[0]) ~ ', '
+            ~ dialect.least ~ '(' ~ sqlgain.number(dataset.caps[1]) ~ ', ' ~ value ~ '))' ~ center
+        ) %}
+    {% endif %}
+    {{ return(outcomes) }}
 {% endmacro %}
 
 {# The target's statistics, for rows that carry these `amounts`: each name, with what a row adds to
    it. Statistics add up and subtract. `squares` sums the squared weights of the pieces of
-   evidence, which are rows or units; evidence.sql turns it into a sample size. #}
+   evidence, which are rows or units; evidence.sql turns it into a sample size. A measured target has
+   the `total` of its outcomes and their `total_squares`, and both again if it is capped. #}
 {% macro statistics(amounts) %}
     {% set weight = 'weight' if 'weight' in amounts else '1' %}
     {% set statistics = {'row_count': 'frequency' if 'frequency' in amounts else '1', 'weight': weight} %}
     {% if 'unit_weight' in amounts %}
         {% do statistics.update(squares=weight ~ ' * unit_weight') %}
     {% endif %}
+    {% for prefix in ['', 'capped_'] if prefix ~ 'outcome' in amounts %}
+        {% set weighted = ('weight * ' if 'weight' in amounts else '') ~ prefix ~ 'outcome' %}
+        {% do statistics.update({prefix ~ 'total': weighted, prefix ~ 'total_squares': weighted ~ ' * ' ~ prefix ~ 'outcome'}) %}
+    {% endfor %}
     {{ return(statistics) }}
 {% endmacro %}
 

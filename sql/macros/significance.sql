@@ -73,9 +73,10 @@
     {{ freedom }} * (power(1 - {{ variance }} + {{ deviations }} * sqrt({{ variance }}), 3) - 1) / (2 * {{ total }})
 {%- endmacro %}
 
-{# Whether a column all but determines the target: it gains 90% of what chance leaves to be gained.
-   Where chance alone gains half, there are too few rows for each value to tell. #}
-{% macro gives_target_away(gain, expected_gain, entropy, total) -%}
-    ({{ gain }} - {{ expected_gain }} >= 0.9 * ({{ entropy }} - {{ expected_gain }})
+{# Whether a column all but determines the target: it gains 90% of what chance leaves to be gained, or
+   98% by the `measure` of variance, which honest columns often explain most of. Where chance alone
+   gains half, there are too few rows for each value to tell. #}
+{% macro gives_target_away(gain, expected_gain, entropy, total, measure) -%}
+    ({{ gain }} - {{ expected_gain }} >= {{ 0.98 if measure == 'variance' else 0.9 }} * ({{ entropy }} - {{ expected_gain }})
         and 2 * {{ expected_gain }} < {{ entropy }} - 1e-12 and {{ total }} >= 19.999)
 {%- endmacro %}

@@ -81,7 +81,9 @@
 {# A column as the type that it is read as. One that cannot be counted has no values. #}
 {% macro typed(column) %}
     {% set name = sqlgain.quoted(column.name) %}
-    {% if column.type == 'other' %}
+    {% if column.part is defined and column.part %}
+        {{ return(sqlgain.date_part(column)) }}
+    {% elif column.type == 'other' %}
         {{ return(sqlgain.cast_to('null', 'text')) }}
     {% elif column.type == 'real' and column.stored_type != 'real' %}
         {% set name = sqlgain.dialect().as_real.format(sqlgain.as_double(name), sqlgain.engine_type('real'), sqlgain.engine_type('double')) %}

@@ -28,8 +28,8 @@
 {%- endmacro %}
 
 {# One row per attribute of `facts` that is a possible leak. #}
-{% macro leaks(scores, chosen, facts) -%}
-    select attribute from ({{ sqlgain.judged_scores(scores, chosen, facts, ['attribute']) }}) as judged where is_leak
+{% macro leaks(dataset, scores, chosen, facts) -%}
+    select attribute from ({{ sqlgain.judged_scores(dataset, scores, chosen, facts) }}) as judged where is_leak
 {%- endmacro %}
 
 {# One row: the number of values of each of `attributes` in the first so many `rows`. #}

@@ -31,6 +31,11 @@
     group by node, attribute, code
 {% endmacro %}
 
+{# A numeric target orders the values by their means. #}
+{% macro mean_amounts(counts, rules) %}
+    select node, attribute, 0 as ordering, code, total as amount, weight as value_weight from {{ counts }} where is_numeric = 0
+{% endmacro %}
+
 {% macro telling_class_amounts(counts, rules) %}
     select node, attribute, ordering, code, sum(case when class = ordering then weight else 0 end) as amount, sum(weight) as value_weight
     from {{ counts }}

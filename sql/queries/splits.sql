@@ -3,7 +3,8 @@
 
    `rules` holds the algorithm's choices, and `table` what is known of the attributes. Each way of
    splitting gives a row per (node, attribute) with the same columns, and `best_splits` chooses among
-   them. A `gain` is information gain in bits, and a `score` is the gain by the chosen criterion. #}
+   them. A `gain` is information gain in bits, and a `score` is the gain by the chosen criterion.
+   For a numeric target the score is the information, and the gain is its trusted part. #}
 
 {% macro split_measures(rules) %}
     {{ return(['entropy', 'gini'] if rules.criterion == 'gini' else ['entropy']) }}
@@ -23,7 +24,7 @@
 
 {# The score shrinks in the same proportion. #}
 {% macro net_score(penalty, rules, table) -%}
-    {{ sqlgain.net_gain(penalty, table) }}{% if rules.criterion == 'gini' %} * case when gain > 1e-13 then score / gain else 1 end{% endif %}
+    {{ sqlgain.net_gain(penalty, table) }}{% if rules.criterion in ['gini', 'variance'] %} * case when gain > 1e-13 then score / gain else 1 end{% endif %}
 {%- endmacro %}
 
 {% macro least_weight(rules) %}
@@ -120,6 +121,15 @@
     {{ sqlgain.best_boundaries(candidates, rules, table) }}
 {% endmacro %}
 
+{# The further condition that a time is cut only across one of its `lasting_cuts`, or from its
+   missing values. #}
+{% macro at_lasting_shifts(table) -%}
+    {%- for attribute, cuts in table.lasting_cuts.items() %}
+    and (attribute <> {{ attribute }} or next_position = {{ sqlgain.top_code() }}
+        {%- for cut in cuts %} or (position <= {{ cut }} and next_position > {{ cut }}){% endfor %})
+    {%- endfor %}
+{%- endmacro %}
+
 {# The best way to split any attribute in two, from the `placed_counts` of groupings.sql. #}
 {% macro two_way_splits(placed, rules, table) %}
     {% set keys = ['node', 'attribute', 'ordering', 'value_count'] %}
@@ -130,19 +140,35 @@
             case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
         from ({{ sqlgain.boundaries(placed, keys, sqlgain.split_measures(rules), table.classes) }}) as boundaries
         where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
+            {{- sqlgain.at_lasting_shifts(table) }}
     {% endset %}
     {{ sqlgain.best_boundaries(candidates, rules, table) }}
 {% endmacro %}
 
+{# The same for a numeric target. #}
+{% macro variance_splits(placed, rules, table) %}
+    {% set candidates %}
+        select
+            node, attribute, ordering, position, next_position, left_weight, right_weight, all_weight as total, 0 as missing_weight,
+            {{ sqlgain.in_base(sqlgain.trusted_gain(), 2) }} as gain,
+            {{ sqlgain.in_base(sqlgain.variance_gain(), 2) }} as score,
+            case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
+        from ({{ sqlgain.variance_boundaries(placed, ['node', 'attribute', 'ordering', 'value_count']) }}) as boundaries
+        where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
+            {{- sqlgain.at_lasting_shifts(table) }}
+    {% endset %}
+    {{ sqlgain.best_boundaries(candidates, rules, table, threshold_bits=8) }}
+{% endmacro %}
+
 {# One row per (node, attribute) of `candidates`. A threshold's penalty is the bits that name it among
-   those that were tried. #}
-{% macro best_boundaries(candidates, rules, table) %}
+   those that were tried. That is not known while they compete, so `threshold_bits` stands in. #}
+{% macro best_boundaries(candidates, rules, table, threshold_bits=0) %}
     select
         node, attribute, ordering, position as cut, next_position, total, missing_weight, gain, score,
         {{ sqlgain.term('entropy', 'left_weight') }} + {{ sqlgain.term('entropy', 'right_weight') }} as size_terms,
         coalesce(grouping_penalty, {{ 'log2(tried)' if rules.penalises else 0 }}) as penalty
     from ({{ sqlgain.best(
-        '(select *, ' ~ sqlgain.net_score('coalesce(grouping_penalty, 0)', rules, table) ~ ' as merit from (' ~ candidates ~ '))',
+        '(select *, ' ~ sqlgain.net_score('coalesce(grouping_penalty, ' ~ threshold_bits ~ ')', rules, table) ~ ' as merit from (' ~ candidates ~ '))',
         'ordering, position, next_position, left_weight, right_weight, total, missing_weight, gain, score, grouping_penalty',
         ['node', 'attribute'], 'merit', rules.tolerance, 'position, ordering'
     ) }}) as best_cuts
@@ -177,7 +203,8 @@
 {% macro best_splits(counts, merits, ordered_values, rules, statistics) %}
     select
         node, attribute, cut, nullif(next_position, {{ sqlgain.top_code() }}) as next_code,
-        {{ sqlgain.snapped('gain') }} as split_gain, {{ sqlgain.gain_ratio('split_gain', 'split_info') }} as gain_ratio, penalty, tried,
+        {{ sqlgain.snapped('score' if rules.criterion == 'variance' else 'gain') }} as split_gain,
+        {{ sqlgain.gain_ratio('split_gain', 'split_info') }} as gain_ratio, penalty, tried, gain as trusted_gain,
         case
             when cut = 0 then code
             {%- if ordered_values %}
@@ -191,13 +218,13 @@
         class, {{ sqlgain.summed(statistics) }}
     from {{ counts }}
     join ({{ sqlgain.best(
-        sqlgain.subquery(merits), 'attribute, ordering, cut, next_position, gain, split_info, penalty',
+        sqlgain.subquery(merits), 'attribute, ordering, cut, next_position, gain, score, split_info, penalty',
         ['node'], 'merit', rules.tolerance, 'attribute'
     ) }}) as chosen using (node, attribute)
     {%- if ordered_values %}
     left join {{ ordered_values }} using (node, attribute, ordering, code)
     {%- endif %}
-    group by node, attribute, cut, next_position, gain, split_info, penalty, tried, branch, branch_code, class
+    group by node, attribute, cut, next_position, gain, score, split_info, penalty, tried, branch, branch_code, class
 {% endmacro %}
 
 {# `counts` with `is_numeric`, from the (attribute, is_numeric) pairs in `kinds`. #}
@@ -206,3 +233,8 @@
     from {{ counts }} as counts
     join ({{ sqlgain.constants({'attribute': 'integer', 'is_numeric': 'integer'}, kinds) }}) as kinds using (attribute)
 {% endmacro %}
+
+{# `counts` with only the `scored_statistics`, in the weights that they have. #}
+{% macro scored_counts(dataset, counts) -%}
+    (select node, attribute, is_numeric, code, class, {{ sqlgain.evidence_columns(dataset, 1) }} from {{ counts }})
+{%- endmacro %}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
 from sqlgain.templates import macros
@@ -11,11 +11,14 @@ from sqlgain.templates import macros
 
 @dataclass(frozen=True)
 class Column:
-    """`type` is the one that the column is read as. Both types are sqlgain's portable names."""
+    """`type` is the one that the column is read as. Both types are sqlgain's portable names.
+    A `part` of a date (its hour, weekday or month) is read from the column called `origin`."""
 
     name: str
     stored_type: str
     type: str
+    part: str | None = field(default=None, kw_only=True)
+    origin: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ class Binner:
         edges = None
         if steps:
             numbers = sql.subquery(self._bucket_counts(histogram))
-            edges = sql.subquery(sql.step_edges(numbers, steps, sql.class_count(self._dataset)))
+            edges = sql.subquery(sql.step_edges(self._dataset, numbers, steps))
         return histogram, self._keep(sql.binned_buckets(histogram.buckets, edges, bins))
 
     def _keep(self, query: str) -> str:
@@ -75,7 +75,7 @@ class Binner:
     def _sharp_steps(self, histogram: Histogram) -> str | None:
         sql = self._sql
         numbers = self._keep(self._bucket_counts(histogram))
-        cuts = sql.subquery(sql.mdl_cuts(numbers, ["attribute"], sql.class_count(self._dataset)))
-        steps = self._keep(sql.sharp_steps(numbers, cuts, self._bins))
+        cuts = sql.subquery(sql.mdl_cuts(self._dataset, numbers, ["attribute"]))
+        steps = self._keep(sql.sharp_steps(self._dataset, numbers, cuts, self._bins))
         self._scorer.release(numbers)
         return steps if self._among(steps) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,8 +17,12 @@ from sqlgain.io.sources import Source
 from sqlgain.io.spellings import check_class_spellings
 from sqlgain.options import Options
 from sqlgain.prepare.dataset import Dataset
+from sqlgain.prepare.measurements import measured
 from sqlgain.text import rows_text
 
+#: Whole numbers with more values than this are a measurement.
+_MOST_WHOLE_CLASSES = 20
+_FIRST_ROWS = 1000
 #: If no weight reaches this, all are multiplied up, so that tolerances do not swallow them.
 _TINY_WEIGHT = 1e-4
 
@@ -38,7 +42,8 @@ class ClassTotal(NamedTuple):
 
 @dataclass(frozen=True)
 class Classes:
-    """The target's classes in the order that breaks ties. They are bins if there are `edges`."""
+    """The target's classes in the order that breaks ties. They are bins if there are `edges`.
+    A measurement has just one."""
 
     labels: tuple[str, ...]
     totals: tuple[ClassTotal, ...]
@@ -54,19 +59,25 @@ class Classes:
 
 
 def read_classes(
-    workspace: Workspace, source: Source, dataset: Dataset, options: Options
+    workspace: Workspace, source: Source, dataset: Dataset, options: Options, *, may_regress: bool
 ) -> tuple[Dataset, Classes]:
-    """Count and check the classes. The dataset gains them, its target's bins and its size."""
-    target, edges = dataset.target, None
+    """Count and check the classes. The dataset gains them, its target's bins and its size. A target
+    that is a measurement has one class, if the call `may_regress` on it."""
+    sql, target, edges = workspace.sql, dataset.target, None
     if options.target_bins is not None:
         edges = _target_edges(workspace, dataset, options.target_bins)
-        dataset = replace(dataset, target_edges=workspace.sql.literals(edges, target.type))
+        dataset = replace(dataset, target_edges=sql.literals(edges, target.type))
     declared = target.name in {source.column(name).name for name in options.nominal}
-    measured = workspace.sql.is_ordered(target.type) and edges is None and not declared
-    most = limits.NUMERIC_CLASSES if measured else limits.CLASSES
+    is_ordered = sql.is_ordered(target.type) and edges is None and not declared
+    may_regress = may_regress and is_ordered and sql.is_number(target.type)
+    if may_regress and _is_plainly_measured(workspace, source, dataset, options):
+        return _read_measurement(workspace, source, dataset)
+    most = limits.NUMERIC_CLASSES if is_ordered else limits.CLASSES
     dataset, totals = count_classes(workspace, source, dataset, most)
+    if may_regress and not _are_classes(totals):
+        return _read_measurement(workspace, source, dataset)
     if len(totals) > most:
-        raise _too_many_classes(target, measured)
+        raise _too_many_classes(target, is_ordered)
     if edges is None:
         labels = values = tuple(sorted(totals))
         if not declared:
@@ -75,6 +86,31 @@ def read_classes(
         labels, values = bin_labels(edges), tuple(map(str, range(len(edges) + 1)))
     classes = Classes(labels, tuple(totals.get(v, ClassTotal(v)) for v in values), edges)
     return replace(dataset, classes=values, rows=classes.rows), classes
+
+
+def _is_plainly_measured(
+    workspace: Workspace, source: Source, dataset: Dataset, options: Options
+) -> bool:
+    """Whether that is clear without grouping all the target's values, which may be millions."""
+    if dataset.target.name in {source.column(name).name for name in options.numeric}:
+        return True
+    ((values,),) = workspace.run(workspace.sql.first_target_values(dataset, _FIRST_ROWS))
+    return bool(values > _MOST_WHOLE_CLASSES)
+
+
+def _are_classes(totals: Mapping[str, ClassTotal]) -> bool:
+    """Whether a target's numbers are labels: two values, or a few whole ones that repeat."""
+    rows = sum(total.row_count for total in totals.values())
+    most = min(_MOST_WHOLE_CLASSES, max(_MOST_WHOLE_CLASSES / 2, rows / 2))
+    return len(totals) <= 2 or (len(totals) <= most and all(float(v).is_integer() for v in totals))
+
+
+def _read_measurement(
+    workspace: Workspace, source: Source, dataset: Dataset
+) -> tuple[Dataset, Classes]:
+    dataset, totals = count_classes(workspace, source, replace(dataset, center=0.0), 1)
+    classes = Classes(("0",), (totals["0"],), None)
+    return measured(workspace, replace(dataset, classes=classes.labels, rows=classes.rows)), classes
 
 
 def positive_class(labels: Sequence[str], weights: Sequence[float], named: object) -> str | None:
@@ -141,12 +177,12 @@ def _check_weights(dataset: Dataset, totals: Sequence[ClassTotal]) -> None:
         )
 
 
-def _too_many_classes(target: Column, measured: bool) -> SqlgainError:
-    if measured:
+def _too_many_classes(target: Column, is_ordered: bool) -> SqlgainError:
+    if is_ordered:
         return SqlgainError(
-            f'Target "{target.name}" is numeric with more than {limits.NUMERIC_CLASSES} values. '
-            f"Bin it with {option('target_bins')}, or name it in {option('nominal')} to keep "
-            "every value as a class."
+            f'Target "{target.name}" is numeric with more than {limits.NUMERIC_CLASSES} values, '
+            f"and classes are needed here. Bin it with {option('target_bins')}, "
+            f"or name it in {option('nominal')} to keep every value as a class."
         )
     return SqlgainError(
         f'Target "{target.name}" has more classes than the limit of {limits.CLASSES:,}. Group '

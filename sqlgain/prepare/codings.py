@@ -15,6 +15,8 @@ from sqlgain.prepare.prepared import Prepared
 PRESENT, ABSENT = 1, 2
 #: With fewer values than this, thresholds can pick out any of them.
 _FEWEST_SCATTERED_VALUES = 8
+#: With fewer different times than this, each is a period and not a particular day.
+_FEWEST_TIMES = 25
 
 
 class Method(Enum):
@@ -34,7 +36,8 @@ class Method(Enum):
 
 @dataclass(frozen=True)
 class Coding:
-    """`ranges` has the lowest and highest magnitude in each bin."""
+    """`ranges` has the lowest and highest magnitude in each bin. A time with `lasting_cuts` may be
+    cut only above those codes."""
 
     attribute: Attribute
     method: Method
@@ -43,6 +46,7 @@ class Coding:
     labels: tuple[str, ...] = ()
     ranges: tuple[tuple[float, float], ...] = ()
     is_binned: bool = False
+    lasting_cuts: tuple[int, ...] | None = None
 
     @property
     def is_numeric(self) -> bool:
@@ -130,6 +134,30 @@ def scattered_numbers(prepared: Prepared, facts: dict[Attribute, Facts]) -> set[
     chosen = prepared.readings_of(candidates).chosen
     found = {index for (index,) in scorer.run(scorer.sql.scattered_attributes(chosen))}
     return found.intersection(candidates)
+
+
+def with_lasting_cuts(prepared: Prepared, codings: Sequence[Coding]) -> list[Coding]:
+    """`codings`, with the dates and timestamps held to their lasting shifts. A tree is for other
+    rows than its own, and no later row falls on a particular past day."""
+    scorer, sql = prepared.workspace.scorer, prepared.workspace.scorer.sql
+    times = [
+        coding.attribute.index
+        for coding in codings
+        if sql.comparable(coding.attribute.type) == "moment"
+        and coding.is_numeric
+        and not coding.attribute.declared
+        and coding.size >= _FEWEST_TIMES
+    ]
+    if not times:
+        return list(codings)
+    facts = sql.of_attributes(prepared.facts, times)
+    cuts: dict[int, list[int]] = dict(
+        scorer.run(sql.lasting_cuts(prepared.dataset, prepared.counts, facts), "Looking for shifts")
+    )
+    return [
+        replace(c, lasting_cuts=tuple(cuts[c.attribute.index])) if c.attribute.index in cuts else c
+        for c in codings
+    ]
 
 
 def interval_codings(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -13,6 +14,8 @@ from sqlgain.io.sources import Source
 from sqlgain.io.text_dates import text_dates
 from sqlgain.options import Options
 from sqlgain.templates import macros
+
+_PART_NAME = re.compile(r"(hour|weekday|month)\(.*\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,19 +29,29 @@ class Dataset:
     unit: Column | None = None
     segment: Column | None = None
     target_edges: Sequence[str] | None = None
+    center: float | None = None
+    spread: float = 1.0
+    caps: tuple[float, float] | None = None
     weight_factor: float = 1.0
     weight_scale: float = 1.0
+    #: The effective sample size: all the weight, times `weight_scale`.
+    evidence: float = 0
     classes: Sequence[str] | None = None
     rows: int | None = None
 
     def columns(self, attributes: Sequence[Column]) -> list[Column]:
         """Every column that a run on `attributes` reads."""
         roles = [self.unit, self.segment, self.weight, self.frequency, self.target]
-        return list({column.name: column for column in [*attributes, *roles] if column}.values())
+        origins = [Column(**macros().origin_of(column)) for column in attributes if column.part]
+        whole = [column for column in [*attributes, *roles] if column and not column.part]
+        return list({column.name: column for column in [*origins, *whole]}.values())
 
 
 def choose_dataset(source: Source, target: str, options: Options) -> Dataset:
     target_column = _countable(source.column(target), "the target")
+    if target_column in map(source.find, options.numeric):
+        read_as = macros().as_attribute(target_column, 0, False, True)["type"]
+        target_column = replace(target_column, type=read_as)
     roles: dict[str, Column] = {}
     for role in ("weight", "frequency", "unit", "by"):
         if (name := getattr(options, role)) is None:
@@ -49,7 +62,7 @@ def choose_dataset(source: Source, target: str, options: Options) -> Dataset:
                 f'Column "{column.name}" holds {column.type}, so it cannot be the {option(role)}. '
                 "Name a column of numbers."
             )
-        if column == target_column and role != "weight":
+        if column.name == target_column.name and role != "weight":
             raise SqlgainError(f"{option(role)} cannot be the target. Name another column.")
     weight, frequency, unit, segment = map(roles.get, ("weight", "frequency", "unit", "by"))
     return Dataset(source.relation, target_column, weight, frequency, unit, segment)
@@ -76,7 +89,11 @@ def choose_attributes(source: Source, dataset: Dataset, options: Options) -> lis
     wanted = {column.name for column in source.columns}
     if options.columns is not None:
         wanted = named(options.columns)
-    wanted -= named(options.exclude) | {column.name for column in dataset.columns([])}
+    # A date's part may be excluded by its name, although no column has that.
+    excluded = [
+        name for name in options.exclude if source.find(name) or not _PART_NAME.fullmatch(name)
+    ]
+    wanted -= named(excluded) | {column.name for column in dataset.columns([])}
     if not wanted:
         raise SqlgainError(
             f"{source.title} has no column left to explain the target. "
@@ -96,12 +113,12 @@ def choose_attributes(source: Source, dataset: Dataset, options: Options) -> lis
     ]
 
 
-def check_numbers(workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute]) -> None:
+def check_numbers(workspace: Workspace, dataset: Dataset, attributes: Sequence[Column]) -> None:
     """Refuse text that was declared numeric but is not. A cast that failed on it would abort the
     caller's transaction on DuckDB, and give 0 on SQLite."""
     sql = workspace.sql
-    for attribute in attributes if sql.dialect()["unreadable"] else ():
-        if attribute.kind == "numeric" and family(attribute.stored_type) == "text":
+    for attribute in [*attributes, dataset.target] if sql.dialect()["unreadable"] else ():
+        if sql.is_number(attribute.type) and family(attribute.stored_type) == "text":
             ((cell,),) = workspace.run(sql.first_unreadable(dataset.relation, attribute))
             if cell is not None:
                 raise SqlgainError(
@@ -127,6 +144,13 @@ def with_text_dates(
         replace(a, type=dates[a.name].type, kind="numeric") if a.name in dates else a
         for a in attributes
     ]
+
+
+def date_parts(
+    source: Source, attributes: Sequence[Attribute], first_index: int, options: Options
+) -> list[Attribute]:
+    taken = [*options.exclude, *(column.name for column in source.columns)]
+    return [Attribute(**part) for part in macros().date_parts(attributes, taken, first_index)]
 
 
 def spare_keys(

@@ -50,7 +50,7 @@ def find_units(
     whole = replace(dataset, segment=None)
     plan = sql.scan_plan(dataset, len(attributes))
     profile = workspace.keep(sql.profile(whole, chosen, 0, plan), _DOING)
-    repeats = workspace.fetch(sql.repeat_summary(profile), sql.repeat_columns(), _DOING)
+    repeats = workspace.fetch(sql.repeat_summary(whole, profile), sql.repeat_columns(), _DOING)
     units = scorer.keep(scorer.sql.unit_attributes(repeats, suspects), _DOING)
     workspace.release(profile)
     return units
@@ -87,6 +87,8 @@ def point_to_frequency(
         return
     if any(total.fractions for total in totals) or all(total.heaviest <= 1 for total in totals):
         return
+    attributes = [attribute for attribute in attributes if not attribute.part]
+    facts = scorer.sql.of_attributes(facts, [attribute.index for attribute in attributes])
     sizes = scorer.run(scorer.sql.select_columns(facts, ["distinct_values", "has_missing"]))
     combinations = len(totals) * math.prod(values + missing for values, missing in sizes)
     is_count = workspace.sql.last_word(dataset.weight.name) in _COUNT_WORDS

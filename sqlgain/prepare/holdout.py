@@ -61,10 +61,11 @@ def hold_out_where(
 
 
 def hold_out(
-    workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute], share: float
+    workspace: Workspace, dataset: Dataset, attributes: Sequence[Column], share: float
 ) -> Holdout:
     """A `share` of the rows, which divides neither a unit nor a set of copies of one row."""
     sql, marks, columns = workspace.sql, _marks(), dataset.columns(attributes)
+    attributes = [column for column in columns if column not in dataset.columns([])]
     most = sql.dialect()["most_columns"]
     size = most - len(columns) - _WORKING_COLUMNS if most else len(columns)
     batches = [attributes[start : start + size] for start in range(0, len(attributes), size)]

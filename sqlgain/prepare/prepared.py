@@ -18,6 +18,7 @@ from sqlgain.prepare.dataset import (
     check_numbers,
     choose_attributes,
     choose_dataset,
+    date_parts,
     snapshot,
     spare_keys,
     with_text_dates,
@@ -105,7 +106,9 @@ def prepare(
         dataset = snapshot(workspace, dataset, [*attributes, *spares])
     check_numbers(workspace, dataset, attributes)
     attributes = with_text_dates(workspace, dataset, attributes)
-    dataset, classes = read_classes(workspace, source, dataset, options)
+    dataset, classes = read_classes(
+        workspace, source, dataset, options, may_regress=options.algorithm == "auto"
+    )
     numeric = sum(attribute.kind == "numeric" for attribute in attributes)
     bins = options.bins if classes.rows > workspace.sql.exact_rows(numeric) else 0
     is_live = dataset.relation == source.relation and not workspace.engine.has_snapshot
@@ -114,6 +117,8 @@ def prepare(
         dataset = snapshot(workspace, dataset, [*attributes, *spares])
 
     scorer = workspace.scorer
+    if options.algorithm == "auto":
+        attributes += date_parts(source, attributes, len(attributes) + len(spares), options)
     profile = count_profile(workspace, dataset, [*attributes, *spares], bins)
     is_thorough = seeks_unit and (bool(options.holdout) or call == "report")
     guesses = guess_kinds(
@@ -131,7 +136,8 @@ def prepare(
         units = find_units(workspace, dataset, [*attributes, *spares], suspects)
     if units:
         dataset = replace(dataset, unit=default_unit(workspace, [*attributes, *spares], units))
-    dataset = replace(dataset, weight_scale=weight_scale(workspace, dataset, classes))
+    scale = weight_scale(workspace, dataset, classes)
+    dataset = replace(dataset, weight_scale=scale, evidence=round(scale * sum(classes.weights), 6))
     named = call == "grow" and options.columns is not None
     facts = scorer.keep(scorer.sql.column_facts(dataset, guesses, units, named), _DOING)
     if options.algorithm == "auto":
@@ -143,6 +149,9 @@ def prepare(
         histogram, binned = Binner(workspace, dataset, attributes, bins).bin(fetched)
         fetched = histogram.profile
     counts = scorer.keep(scorer.sql.coded_counts(dataset, fetched, binned), _DOING)
+    if any(attribute.part for attribute in attributes):
+        useless = scorer.run(scorer.sql.useless_parts(dataset, attributes, counts))
+        attributes = [attribute for attribute in attributes if (attribute.index,) not in useless]
     return Prepared(
         workspace,
         source,

@@ -47,7 +47,7 @@ class ConditionalScorer:
 
     def __init__(self, prepared: Prepared, *, for_pairs: bool) -> None:
         self._prepared, self._for_pairs = prepared, for_pairs
-        evidence = round(sum(prepared.classes.weights) * prepared.dataset.weight_scale, 6)
+        evidence = prepared.dataset.evidence
         # Two such columns make a grid whose cells must not be left nearly empty.
         parts = next(parts for parts in (16, 8, 4, 2) if parts == 2 or evidence >= parts**3)
         facts = read_facts(prepared)
@@ -89,8 +89,8 @@ class ConditionalScorer:
                 dict(numbered[start : start + _PAIRS_PER_STATEMENT]), doing
             )
             query = scorer.sql.conditional_gains(
+                prepared.dataset,
                 counts,
-                prepared.dataset.weight_scale,
                 candidates,
                 prepared.options.base,
                 with_common,

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlgain import limits
 from sqlgain.counting.rows import EncodedRows, source_changed
@@ -35,23 +36,35 @@ def grow(
     holdout: Holdout | None,
 ) -> GrowingNode:
     """The unpruned tree. `classes` are those of the rows that the `holdout` keeps."""
-    root = GrowingNode()
-    for class_, weight in enumerate(classes.weights):
-        if weight:
-            root.add(class_, {"weight": weight})
+    root = _root(prepared, classes, holdout)
     varying = [coding for coding in codings if coding.varies]
     if varying and _is_open(root, rules):
         rows = EncodedRows(prepared, varying, holdout, with_squares=rules.groups)
-        splitter = Splitter(codings, classes, rules, list(rows.statistics))
+        splitter = Splitter(prepared.dataset, codings, classes, rules, list(rows.statistics))
         _Grower(prepared, classes, rules, rows, splitter).grow(root)
         rows.close()
     return root
 
 
+def _root(prepared: Prepared, classes: Classes, holdout: Holdout | None) -> GrowingNode:
+    root, sql, dataset = GrowingNode(), prepared.workspace.sql, prepared.dataset
+    if dataset.center is None:
+        for class_, weight in enumerate(classes.weights):
+            if weight:
+                root.add(class_, {"weight": weight})
+    else:
+        kept = replace(dataset, relation=holdout.kept) if holdout else dataset
+        (sums,) = prepared.workspace.run(sql.dataset_statistics(kept))
+        root.add(0, dict(zip(sql.statistic_names(dataset), sums, strict=True)))
+    return root
+
+
 def _is_open(node: GrowingNode, rules: Rules) -> bool:
-    if node.depth == rules.max_depth or node.weight < 2 * rules.min_leaf - rules.tolerance:
+    if node.depth == rules.max_depth or node.depth + 1 == rules.max_leaves:
         return False
-    if len(node.counts) == 1 or (rules.needs_gain and node.errors < rules.tolerance):
+    if node.weight < 2 * rules.min_leaf - rules.tolerance:
+        return False
+    if node.is_pure or (rules.needs_gain and node.errors < rules.tolerance):
         return False
     return not (rules.patience and stopped_paying(node, rules))
 
@@ -96,8 +109,8 @@ class _Grower:
             by_node.setdefault(row[0], []).append(row)
         for number, rows in by_node.items():
             node = frontier[number]
-            node.split = Split(*rows[0][1:8])
-            self._add_children(node, (row[8:] for row in rows))
+            node.split = Split(*rows[0][1:9])
+            self._add_children(node, (row[9:] for row in rows))
             self._nodes += len(node.children)
             check_size(self._nodes, node.depth + 1)
 

@@ -14,7 +14,7 @@ from functools import partial
 from sqlgain.prepare.codings import Coding
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.presets import Rules
-from sqlgain.trees.pruning import cheapest, prune
+from sqlgain.trees.pruning import Cost, cheapest
 
 #: Priors of a leaf, from "any mixture" to "nearly always pure".
 _PRIORS = (1.0, 0.3, 0.1, 0.03, 0.01)
@@ -38,16 +38,18 @@ def stopped_paying(node: GrowingNode, rules: Rules) -> bool:
         if above is None or above.split is None:
             return False
         cost = above.split.penalty + math.log2(above.split.candidates)
-        if _gained(above) * _split_scale(above, rules) > max(cost, rules.least_bits):
+        is_proved = _gained(above) * split_scale(above, rules) > max(cost, rules.least_bits)
+        if is_proved and above.removed_error >= rules.least_error:
             return False
         above = above.parent
     return True
 
 
-def prune_by_length(
+def length_costs(
     root: GrowingNode, codings: Mapping[int, Coding], classes: int, rules: Rules
-) -> None:
-    scales = {node: _split_scale(node, rules) for node in root.walk() if node.split}
+) -> Cost:
+    """The bits that each split adds to the description of the labels."""
+    scales = {node: split_scale(node, rules) for node in root.walk() if node.split}
 
     def label_bits(node: GrowingNode, prior: float, scale: float) -> float:
         def rising(start: float, weight: float) -> float:
@@ -74,19 +76,22 @@ def prune_by_length(
     # A rare class also makes leaves pure, so labels count as clean only if the tree halves them.
     is_clean = prior <= _PURE and shortest(prior) < label_bits(root, prior, rules.weight_scale) / 2
     price = _CLEAN_PRICE if is_clean else _PRICE
-    prune(root, lambda _: 0, partial(added_bits, prior, price), slack=1e-6)
+    return partial(added_bits, prior, price)
+
+
+def drop_slivers(root: GrowingNode, codings: Mapping[int, Coding]) -> None:
     for node in reversed(list(root.walk())):
         if _is_sliver(node, codings):
             node.make_leaf()
 
 
-def _split_scale(node: GrowingNode, rules: Rules) -> float:
+def split_scale(node: GrowingNode, rules: Rules) -> float:
     """What turns weights into evidence about this node's split. It is the `weight_scale` of
     `sql/macros/evidence.sql` among the node's own rows, or less if the smaller branch rests on a
     few heavy rows or large units."""
     if not node.children[0].squares:
         return rules.weight_scale
-    rarity = {class_: node.weight / weight - 1 for class_, weight in node.counts.items()}
+    rarity = {class_: node.weight / weight - 1 + 1e-9 for class_, weight in node.counts.items()}
 
     def design_effect(*nodes: GrowingNode) -> float:
         squares = sum(rarity[class_] * n for part in nodes for class_, n in part.squares.items())
@@ -99,7 +104,7 @@ def _split_scale(node: GrowingNode, rules: Rules) -> float:
 
 
 def _gained(node: GrowingNode) -> float:
-    return node.split.gain * node.weight if node.split else 0
+    return node.split.trusted_gain * node.weight if node.split else 0
 
 
 def _is_sliver(node: GrowingNode, codings: Mapping[int, Coding]) -> bool:

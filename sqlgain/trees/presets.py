@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from sqlgain.errors import SqlgainError, option
 from sqlgain.options import Options
 from sqlgain.prepare.classes import Classes
 from sqlgain.prepare.dataset import Dataset
 
 #: So many rows may be a leaf of `auto`, however large the table.
 _SMALLEST_SEGMENT = 10
+#: The fewest rows behind a mean, and the least share of the variance that is worth following.
+_SMALLEST_MEAN, _LEAST_VARIANCE = 5, 1e-5
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Rules:
     patience: int = 0
     #: A split that gains fewer bits than this, over all its rows, does not pay.
     least_bits: float = 0
+    #: Nor does one that removes less of a numeric target's squared error than this.
+    least_error: float = 0
+    #: The most leaves that pruning may keep.
+    max_leaves: int | None = None
     #: What turns weights into evidence. The classic algorithms take them as they are.
     weight_scale: float = 1
 
@@ -75,7 +82,21 @@ def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
             weight_scale=weight_scale,
         ),
     }[options.algorithm]
-    settings = ("criterion", "min_leaf", "prune", "max_depth")
+    if dataset.center is not None:
+        if options.criterion not in (None, "gain"):
+            raise SqlgainError(
+                f"A numeric target is split by its variance. Leave out {option('criterion')}, "
+                f"or turn the target into classes with {option('target_bins')}."
+            )
+        options = replace(options, criterion=None)
+        preset = replace(
+            preset,
+            criterion="variance",
+            min_leaf=max(preset.min_leaf, min(_SMALLEST_MEAN, classes.rows // 4) * row_weight),
+            least_bits=0,
+            least_error=weight * dataset.spread**2 * _LEAST_VARIANCE,
+        )
+    settings = ("criterion", "min_leaf", "prune", "max_depth", "max_leaves")
     given = {name: getattr(options, name) for name in settings}
     if options.min_leaf is not None:
         given["min_leaf"] = options.min_leaf * dataset.weight_factor

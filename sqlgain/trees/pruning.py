@@ -38,6 +38,39 @@ def prune(root: GrowingNode, leaf_cost: Cost, split_cost: Cost, slack: float) ->
         node.make_leaf()
 
 
+def lost_information(node: GrowingNode) -> float:
+    """A split's cost if only its gain counts: less than nothing."""
+    if node.split is None:
+        return 0
+    return -(node.removed_error if node.sums else node.split.gain * node.weight)
+
+
+def limit_leaves(root: GrowingNode, split_cost: Cost, most: int) -> None:
+    """Keep the subtree of at most so many leaves whose splits cost the least together."""
+    if sum(node.split is None for node in root.walk()) <= most:
+        return
+    # For each node and number of leaves under it: the least cost, and each child's leaves.
+    best: dict[GrowingNode, dict[int, tuple[float, tuple[int, ...]]]] = {}
+    for node in reversed(list(root.walk())):
+        ways: dict[int, tuple[float, tuple[int, ...]]] = {0: (split_cost(node), ())}
+        for child in node.children:
+            with_child: dict[int, tuple[float, tuple[int, ...]]] = {}
+            for leaves, (cost, shares) in ways.items():
+                for more, (child_cost, _) in best[child].items():
+                    way = float(f"{cost + child_cost:.11g}"), (*shares, more)
+                    if leaves + more <= most and way < with_child.get(leaves + more, (math.inf,)):
+                        with_child[leaves + more] = way
+            ways = with_child
+        best[node] = {**(ways if node.split else {}), 1: (0, ())}
+    waiting = [(root, min(best[root], key=lambda leaves: (best[root][leaves][0], leaves)))]
+    while waiting:
+        node, leaves = waiting.pop()
+        if shares := best[node][leaves][1]:
+            waiting += zip(node.children, shares, strict=True)
+        else:
+            node.make_leaf()
+
+
 def collapse(root: GrowingNode) -> None:
     """Remove the subtrees that mend no training error."""
     prune(root, lambda node: node.errors, lambda _: 0, slack=1e-3)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlgain.prepare.classes import Classes
 from sqlgain.prepare.codings import Coding
+from sqlgain.prepare.dataset import Dataset
 from sqlgain.templates import macros
 from sqlgain.trees.presets import Rules
 
@@ -21,13 +22,19 @@ class _Table:
     classes: int
     weight_scale: float
     many_valued: list[int]
+    lasting_cuts: dict[int, tuple[int, ...]]
 
 
 class Splitter:
     def __init__(
-        self, codings: Sequence[Coding], classes: Classes, rules: Rules, statistics: Sequence[str]
+        self,
+        dataset: Dataset,
+        codings: Sequence[Coding],
+        classes: Classes,
+        rules: Rules,
+        statistics: Sequence[str],
     ) -> None:
-        self._sql, self._rules, self._statistics = macros(), rules, statistics
+        self._sql, self._dataset, self._rules = macros(), dataset, rules
         self._kinds = [(coding.attribute.index, int(coding.is_numeric)) for coding in codings]
         self._numeric = [coding for coding in codings if coding.is_numeric]
         self._has_nominal = len(self._numeric) < len(codings)
@@ -40,6 +47,7 @@ class Splitter:
             len(classes.labels),
             rules.weight_scale,
             many_valued if len(many_valued) < len(codings) else [],
+            {c.attribute.index: c.lasting_cuts for c in codings if c.lasting_cuts is not None},
         )
         self._steps = self._two_way_steps() if rules.groups else self._classic_steps()
         merits = self._sql.split_merits("splits", rules, self._table)
@@ -54,20 +62,22 @@ class Splitter:
         return str(self._sql.with_steps([level, *self._steps], self._best))
 
     def _two_way_steps(self) -> list[tuple[str, str]]:
-        sql, rules, table, statistics = self._sql, self._rules, self._table, self._statistics
-        steps, placed = [], [sql.placed_numbers("level_counts", statistics)]
+        sql, rules, table = self._sql, self._rules, self._table
+        counts = sql.scored_counts(self._dataset, "level_counts")
+        statistics = sql.scored_statistics(sql.measure_of(self._dataset))
+        amounts = sql.first_class_amounts if table.classes <= 2 else sql.telling_class_amounts
+        splits = sql.two_way_splits
+        if self._dataset.center is not None:
+            amounts, splits = sql.mean_amounts, sql.variance_splits
+        steps, placed = [], [sql.placed_numbers(counts, statistics)]
         if any(coding.has_missing for coding in self._numeric):
-            placed.append(sql.placed_missing_last("level_counts", statistics))
+            placed.append(sql.placed_missing_last(counts, statistics))
         if self._has_nominal:
-            amounts = sql.first_class_amounts if table.classes <= 2 else sql.telling_class_amounts
             steps.append(
-                ("ordered_values", sql.ordered_values(amounts("level_counts", rules), rules, table))
+                ("ordered_values", sql.ordered_values(amounts(counts, rules), rules, table))
             )
-            placed.append(sql.placed_values("level_counts", "ordered_values", statistics))
-        return [
-            *steps,
-            ("splits", sql.two_way_splits(sql.subquery(sql.union_all(placed)), rules, table)),
-        ]
+            placed.append(sql.placed_values(counts, "ordered_values", statistics))
+        return [*steps, ("splits", splits(sql.subquery(sql.union_all(placed)), rules, table))]
 
     def _classic_steps(self) -> list[tuple[str, str]]:
         sql, rules, table = self._sql, self._rules, self._table

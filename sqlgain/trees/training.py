@@ -10,16 +10,31 @@ from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.columns import Attribute
 from sqlgain.options import Options
 from sqlgain.prepare.classes import recounted
-from sqlgain.prepare.codings import Coding, Facts, read_codings, read_facts, scattered_numbers
+from sqlgain.prepare.codings import (
+    Coding,
+    Facts,
+    read_codings,
+    read_facts,
+    scattered_numbers,
+    with_lasting_cuts,
+)
 from sqlgain.prepare.holdout import hold_out
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.finishing import finish
 from sqlgain.trees.grower import grow
 from sqlgain.trees.growing import GrowingNode
-from sqlgain.trees.mdl import prune_by_length
+from sqlgain.trees.mdl import drop_slivers, length_costs
 from sqlgain.trees.nodes import Node
 from sqlgain.trees.presets import Rules, rules_for
-from sqlgain.trees.pruning import collapse, prune_by_errors
+from sqlgain.trees.pruning import (
+    Cost,
+    collapse,
+    limit_leaves,
+    lost_information,
+    prune,
+    prune_by_errors,
+)
+from sqlgain.trees.regression import set_means, variance_costs
 
 
 def train(prepared: Prepared, options: Options) -> list[Node]:
@@ -28,8 +43,11 @@ def train(prepared: Prepared, options: Options) -> list[Node]:
     facts = read_facts(prepared)
     if prepared.call == "grow":
         _report_left_out(prepared, facts)
-    unordered = scattered_numbers(prepared, facts) if options.algorithm == "auto" else ()
-    codings = read_codings(prepared, facts, unordered)
+    if options.algorithm == "auto":
+        codings = read_codings(prepared, facts, scattered_numbers(prepared, facts))
+        codings = with_lasting_cuts(prepared, codings)
+    else:
+        codings = read_codings(prepared, facts)
     holdout, held_rows = None, prepared.set_aside
     if options.holdout:
         attributes = [coding.attribute for coding in codings]
@@ -42,10 +60,12 @@ def train(prepared: Prepared, options: Options) -> list[Node]:
     root = grow(prepared, classes, codings, rules, holdout)
     had_split = root.split is not None
     _prune(root, len(classes.labels), codings, rules)
+    if dataset.center is not None:
+        set_means(root, dataset)
     nodes = finish(prepared, root, codings, rules, options, held_rows)
     if root.split:
         _warn_of_leak(prepared, root.split.attribute, nodes[0])
-    elif rules.max_depth != 0 and len(root.counts) > 1:
+    elif rules.max_depth != 0 and rules.max_leaves != 1 and not root.is_pure:
         workspace.notice(_why_one_leaf(rules, had_split))
     return nodes
 
@@ -87,15 +107,22 @@ def _report_left_out(prepared: Prepared, facts: dict[Attribute, Facts]) -> None:
 
 
 def _prune(root: GrowingNode, classes: int, codings: Sequence[Coding], rules: Rules) -> None:
-    if rules.groups:
-        if rules.prune:
-            by_index = {coding.attribute.index: coding for coding in codings}
-            prune_by_length(root, by_index, classes, rules)
-        return
-    if rules.prune or rules.needs_gain:
+    split_cost: Cost = lost_information
+    if rules.groups and rules.prune:
+        by_index = {coding.attribute.index: coding for coding in codings}
+        split_cost = (
+            variance_costs(root, rules)
+            if root.sums
+            else length_costs(root, by_index, classes, rules)
+        )
+        prune(root, lambda _: 0, split_cost, slack=0 if root.sums else 1e-6)
+        drop_slivers(root, by_index)
+    elif rules.prune or rules.needs_gain:
         collapse(root)
-    if rules.prune:
-        prune_by_errors(root)
+        if rules.prune:
+            prune_by_errors(root)
+    if rules.max_leaves:
+        limit_leaves(root, split_cost, rules.max_leaves)
 
 
 def _why_one_leaf(rules: Rules, had_split: bool) -> str:
@@ -119,11 +146,16 @@ def _why_one_leaf(rules: Rules, had_split: bool) -> str:
 def _warn_of_leak(prepared: Prepared, index: int, root: Node) -> None:
     """A column that gives the target away wins the root by far, so only that one is scored."""
     scorer, sql = prepared.workspace.scorer, prepared.workspace.scorer.sql
-    if (root.gain_ratio or 0) < 0.2 and (root.gain or 0) < 0.2 * root.entropy:
+    if (root.gain_ratio or 0) < 0.2 and (root.gain or 0) < 0.2 * (root.entropy or 1):
         return
     readings = prepared.readings_of([index])
     if scorer.run(
-        sql.leaks(readings.scores, readings.chosen, sql.of_attributes(prepared.facts, [index]))
+        sql.leaks(
+            prepared.dataset,
+            readings.scores,
+            readings.chosen,
+            sql.of_attributes(prepared.facts, [index]),
+        )
     ):
         prepared.workspace.notice(
             f'Possible leak: "{root.split_attribute}" all but determines the target. If it is '

@@ -73,7 +73,12 @@ def test_values_of_every_type_survive_as_thresholds_and_classes(site, duck):
     for name in names:
         # A stump's one node needs few statements, and holds every class as the engine wrote it.
         stump = sqlgain.grow(
-            table, name, db=site.db, max_depth=0, columns=["c1" if name == "c0" else "c0"]
+            table,
+            name,
+            db=site.db,
+            max_depth=0,
+            nominal=[name],
+            columns=["c1" if name == "c0" else "c0"],
         )
         assert stump.evaluate(table, db=duck.db).confusion.keys() == set(stump.model.classes)
 

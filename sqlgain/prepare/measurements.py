@@ -1,0 +1,48 @@
+"""A numeric target that is a measurement: its center, its spread and its extreme values."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from sqlgain.engines.workspace import Workspace
+from sqlgain.errors import SqlgainError, option
+from sqlgain.io.columns import Attribute
+from sqlgain.prepare.dataset import Dataset
+from sqlgain.text import rows_text
+
+_DOING = "Measuring the target"
+#: Extreme values are capped only if that removes a third of the variance.
+_VARIANCE_LEFT = 2 / 3
+
+
+def measured(workspace: Workspace, dataset: Dataset) -> Dataset:
+    """`dataset`, whose one class is counted already, with its `center`, `spread` and `caps`."""
+    sql, scorer, name = workspace.sql, workspace.scorer, dataset.target.name
+    ((mean, infinite),) = workspace.run(sql.outcome_mean(dataset), _DOING)
+    if infinite:
+        raise SqlgainError(
+            f'Target "{name}" is infinite or too large in {rows_text(infinite)}, so it has no '
+            f"mean. Leave those rows out with {option('where')}, or set {option('target_bins')}."
+        )
+    dataset = replace(dataset, center=_steady(mean))
+    target, whole = (
+        Attribute(**sql.as_attribute(dataset.target, 0, False, True)),
+        replace(dataset, segment=None),
+    )
+    query = sql.histogram(whole, [target], sql.stacking(1), "")
+    histogram = workspace.fetch(query, sql.profile_columns(whole), _DOING)
+    ((spread, low, high, beyond, capped),) = scorer.run(
+        scorer.sql.outcome_caps(histogram, dataset.center)
+    )
+    if not (beyond and low < high and capped**2 < _VARIANCE_LEFT * spread**2):
+        return replace(dataset, spread=_steady(spread) or 1.0)
+    workspace.notice(
+        f'"{name}" is far outside its usual range in {rows_text(beyond)}, which would decide every '
+        f"score. Scores take it as within {low:.6g} to {high:.6g}; means take it as it is."
+    )
+    return replace(dataset, spread=_steady(capped), caps=(low, high))
+
+
+def _steady(number: float) -> float:
+    """`number` without the last digits, which depend on the order of parallel sums."""
+    return float(f"{number:.11g}")
