@@ -9,9 +9,9 @@
     select
         attribute, is_ordered, code,
         any_value(label) as label, any_value(low) as low, any_value(high) as high, max(binned) as binned,
-        {{ sqlgain.summed(['weight', 'total', 'total_squares']) }},
+        {{ sqlgain.summed(['weight', 'total', 'total_squares', 'exact_total']) }},
         sum(if(total = 0, weight, 0)) as other_weight
-    from {{ sqlgain.outcome_counts(counts, outcome.positive) }} as counts
+    from {{ sqlgain.outcome_counts(counts, outcome.positive, outcome.is_capped) }} as counts
     join ({{ sqlgain.constants({'attribute': 'integer', 'is_ordered': 'boolean'}, kinds) }}) as kinds using (attribute)
     group by attribute, is_ordered, code
 {% endmacro %}
@@ -67,7 +67,7 @@
         ~ sqlgain.log_likelihood_ratio(outcome, 'weight', 'total', 'total_squares', 'known_mean') %}
     {% set fewest = sqlgain.number(rules.fewest_cases / outcome.weight_scale) %}
     with fine_bins as (
-        select attribute, is_ordered, place, count(*) as codes, {{ sqlgain.summed(['weight', 'total', 'total_squares']) }}
+        select attribute, is_ordered, place, count(*) as codes, {{ sqlgain.summed(['weight', 'total', 'total_squares', 'exact_total']) }}
         from {{ sums }}
         join {{ places }} using (attribute, code)
         group by attribute, is_ordered, place
@@ -75,7 +75,7 @@
     runs as (
         select
             attribute, is_ordered, first_place, place as last_place,
-            {%- for name in ['codes', 'weight', 'total', 'total_squares'] %}
+            {%- for name in ['codes', 'weight', 'total', 'total_squares', 'exact_total'] %}
             sum({{ name }}) over (partition by attribute, first_place order by place) as {{ name }}{{ ',' if not loop.last else '' }}
             {%- endfor %}
         from fine_bins
@@ -99,7 +99,7 @@
     )
     select
         attribute, first_place, last_place,
-        if(is_ordered, {{ sqlgain.sort_key(sqlgain.smoothed_level(outcome, 'weight', 'total', 0), '1e9') }}, first_place) as level,
+        if(is_ordered, {{ sqlgain.sort_key(sqlgain.smoothed_level(outcome, 'weight', 'exact_total', 0), '1e9') }}, first_place) as level,
         {{ sqlgain.sort_key('evidence - bin_penalty - naming_penalty', '1e4') }} as score,
         {{ sqlgain.sort_key('bin_penalty', '1e4') }} as turn_penalty
     from weighed
@@ -182,18 +182,17 @@
                 list((label, high) order by {{ sqlgain.sort_key('weight / ' ~ sqlgain.number(outcome.weight)) }} desc, code) filter (not is_ordered),
                 [arg_max((label, high), code)]
             ) as members,
-            {{ sqlgain.summed(['weight', 'total', 'other_weight']) }}
+            {{ sqlgain.summed(['weight', 'total', 'exact_total', 'other_weight']) }}
         from ({{ binned_codes }}) as codes
         group by attribute, is_ordered, bin
     ),
     measured as (
         select
             *,
-            {{ sqlgain.level_columns(outcome, 'weight', 'total') }},
-            {{ sqlgain.smoothed_level(outcome, 'weight', 'total', 0) }} as deviations,
+            {{ sqlgain.level_columns(outcome) }},
             {%- if outcome.positive is none %}
             null as woe, null as iv,
-            weight / {{ sqlgain.number(outcome.weight) }} * deviations * deviations as strength
+            weight / {{ sqlgain.number(outcome.weight) }} * pow({{ sqlgain.smoothed_level(outcome, 'weight', 'total', 0) }}, 2) as strength
             {%- else %}
             other_weight / sum(other_weight) over (partition by attribute) as other_share,
             total / sum(total) over (partition by attribute) as positive_share,
@@ -207,5 +206,5 @@
     from measured
     order by
         {{ sqlgain.sort_key('sum(strength) over (partition by attribute)', '1e9') }} desc, attribute, is_missing,
-        if(is_ordered, 0, {{ sqlgain.sort_key('deviations', '1e9') }}) desc, first_code
+        if(is_ordered, 0, {{ sqlgain.sort_key(sqlgain.smoothed_level(outcome, 'weight', 'exact_total', 0), '1e9') }}) desc, first_code
 {% endmacro %}

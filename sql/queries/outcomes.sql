@@ -2,18 +2,24 @@
    less its center. A rate is then a mean, and one set of formulas serves both. `outcome` is the
    record of sqlgain/rates/outcome.py. Only the scorer runs these. #}
 
-{# `counts` with the `total` and `total_squares` of that number, which a measurement has already. #}
-{% macro outcome_counts(counts, positive) -%}
-    {%- if positive is none -%}
-        {{ counts }}
+{# `counts` with the `total` and `total_squares` of that number, by which groups are chosen, and the
+   `exact_total`, which is reported. They differ where a measurement's extreme values are capped. #}
+{% macro outcome_counts(counts, positive, is_capped) -%}
+    {%- if positive is not none -%}
+        (select *, if(class = {{ positive }}, weight, 0) as total, total as total_squares, total as exact_total from {{ counts }} as counts)
+    {%- elif is_capped -%}
+        (select * replace (capped_total as total, capped_total_squares as total_squares), counts.total as exact_total from {{ counts }} as counts)
     {%- else -%}
-        (select *, if(class = {{ positive }}, weight, 0) as total, total as total_squares from {{ counts }} as counts)
+        (select *, total as exact_total from {{ counts }} as counts)
     {%- endif -%}
 {%- endmacro %}
 
-{# One row: the weight, mean and variance of all rows, from the `outcome_counts` of any one attribute. #}
+{# One row: the weight, mean, exact mean and variance of all rows, from the `outcome_counts` of any
+   one attribute. #}
 {% macro outcome_moments(counts) %}
-    select sum(weight), sum(total) / sum(weight), {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }}
+    select
+        sum(weight), sum(total) / sum(weight), sum(exact_total) / sum(weight),
+        {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }}
     from {{ counts }} as counts
     group by attribute
     order by attribute
@@ -56,10 +62,10 @@
 
 {# The select list of a group's `row_count`, its `level` (rate or mean) and its `lift`. A ratio to a
    mean that is not above zero would mislead, so then there is no lift. #}
-{% macro level_columns(outcome, weight, total) -%}
-    {%- set overall = outcome.center + outcome.mean -%}
-    {{ weight }} / {{ sqlgain.number(outcome.weight_factor) }} as row_count,
-    {{ sqlgain.number(outcome.center) }} + {{ total }} / {{ weight }} as level,
+{% macro level_columns(outcome) -%}
+    {%- set overall = outcome.center + outcome.exact_mean -%}
+    weight / {{ sqlgain.number(outcome.weight_factor) }} as row_count,
+    {{ sqlgain.number(outcome.center) }} + exact_total / weight as level,
     {{ 'level / ' ~ sqlgain.number(overall) if overall > 1e-9 * outcome.variance ** 0.5 else 'null' }} as lift
 {%- endmacro %}
 

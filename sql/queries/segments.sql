@@ -7,7 +7,7 @@
 
 {% macro segment_sums() %}
     {% set sums = ['weight', 'squares', 'total', 'total_squares'] %}
-    {{ return(sums + ('new_' ~ sums | join(' new_')).split()) }}
+    {{ return(sums + ['exact_total'] + ('new_' ~ sums | join(' new_')).split()) }}
 {% endmacro %}
 
 {# One row per landmark of the numbers in `indexes`, in order, with its value. A threshold is put
@@ -42,11 +42,11 @@
 {% macro parent_cells(counts, kinds, used, outcome, has_squares) %}
     {% set sums = {'weight': 'weight', 'squares': 'squares' if has_squares else 'weight', 'total': 'total', 'total_squares': 'total_squares'} %}
     select
-        node // 2 as parent, attribute, is_ordered, may_have_two_bounds, code
+        node // 2 as parent, attribute, is_ordered, may_have_two_bounds, code, sum(exact_total) as exact_total
         {%- for name, column in sums.items() %},
         sum({{ column }}) as {{ name }}, sum(if(node % 2 = 0, {{ column }}, 0)) as new_{{ name }}
         {%- endfor %}
-    from {{ sqlgain.outcome_counts(counts, outcome.positive) }} as counts
+    from {{ sqlgain.outcome_counts(counts, outcome.positive, outcome.is_capped) }} as counts
     join ({{ sqlgain.constants({'attribute': 'integer', 'is_ordered': 'boolean', 'may_have_two_bounds': 'boolean'}, kinds) }}) as kinds using (attribute)
     anti join ({{ sqlgain.constants({'parent': 'integer', 'attribute': 'integer'}, used) }}) as used
         on used.parent = node // 2 and used.attribute = counts.attribute
@@ -164,7 +164,7 @@
     conditions as (({{ sqlgain.range_conditions('cells') }}) union all ({{ sqlgain.list_conditions('cells', outcome, rules) }})),
     scored as materialized (
         select
-            parent, attribute, kind, codes, weight, total, new_weight, new_total,
+            parent, attribute, kind, codes, weight, total, exact_total, new_weight, new_total,
             parent_cost + ln({{ attributes }}) + cost as rule_cost,
             {{ sqlgain.sort_key(sqlgain.penalised_quality(outcome, outcome.mean, rules.penalty)) }} as score,
             {{ sqlgain.sort_key(sqlgain.penalised_quality(outcome, rest.mean, rules.penalty)) }} as promise,
@@ -192,18 +192,18 @@
         order by promise desc, {{ ties }}
         limit {{ 3 * rules.beam }}
     )
-    select is_segment, parent, attribute, kind, codes, rule_cost, score, weight, total, new_weight, new_total
+    select is_segment, parent, attribute, kind, codes, rule_cost, score, weight, total, exact_total, new_weight, new_total
     from (select * from best union all select * from promising) as chosen
     order by is_segment desc, promise desc, {{ ties }}
 {% endmacro %}
 
-{# One row per row of `found` (number, weight, total), from the highest quality down. #}
+{# One row per row of `found` (number, weight, total, exact_total), from the highest quality down. #}
 {% macro segment_rows(found, outcome) %}
     select
         number,
-        {{ sqlgain.level_columns(outcome, 'weight', 'total') }},
+        {{ sqlgain.level_columns(outcome) }},
         weight / {{ sqlgain.number(outcome.weight) }} as share,
-        (total - weight * {{ sqlgain.number(outcome.mean) }}) / {{ sqlgain.number(outcome.weight_factor) }} as excess
-    from ({{ sqlgain.constants({'number': 'integer', 'weight': 'double', 'total': 'double'}, found) }}) as found
+        (exact_total - weight * {{ sqlgain.number(outcome.exact_mean) }}) / {{ sqlgain.number(outcome.weight_factor) }} as excess
+    from ({{ sqlgain.constants({'number': 'integer', 'weight': 'double', 'total': 'double', 'exact_total': 'double'}, found) }}) as found
     order by {{ sqlgain.sort_key('sqrt(share) * ' ~ sqlgain.smoothed_level(outcome, 'weight', 'total', 0)) }} desc, number
 {% endmacro %}

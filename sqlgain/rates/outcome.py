@@ -14,12 +14,14 @@ from sqlgain.prepare.prepared import Prepared
 class Outcome:
     """The record that `sql/queries/outcomes.sql` reads. `positive` is the number of the class of
     interest, or None for a measurement. `weight`, `mean` and `variance` are those of all the rows
-    counted, and the `mean` is measured from `center`."""
+    counted, with any extreme values capped. Both means are measured from `center`."""
 
     positive: int | None
+    is_capped: bool
     center: float
     weight: float
     mean: float
+    exact_mean: float
     variance: float
     weight_scale: float
     weight_factor: float
@@ -34,7 +36,7 @@ class Outcome:
 def positive_label(prepared: Prepared) -> str | None:
     """The class whose rate is shown, or None if the target is a measurement."""
     classes, target = prepared.classes, prepared.dataset.target.name
-    if _center(prepared) is not None:
+    if prepared.dataset.center is not None:
         return None
     present = [c for c, weight in zip(classes.labels, classes.weights, strict=True) if weight]
     if len(present) == 1:
@@ -55,15 +57,18 @@ def read_outcome(prepared: Prepared, counts: str, label: str | None) -> Outcome:
     """The outcome of the rows in `counts`, with the class `label` as the positive one."""
     scorer, dataset, classes = prepared.workspace.scorer, prepared.dataset, prepared.classes
     positive = None if label is None else classes.labels.index(label)
-    ((weight, mean, variance),) = scorer.run(
-        scorer.sql.outcome_moments(scorer.sql.outcome_counts(counts, positive))
+    is_capped = dataset.caps is not None
+    ((weight, mean, exact_mean, variance),) = scorer.run(
+        scorer.sql.outcome_moments(scorer.sql.outcome_counts(counts, positive, is_capped))
     )
     positive_rows = 0 if positive is None else classes.totals[positive].row_count
     return Outcome(
         positive=positive,
-        center=_center(prepared) or 0.0,
+        is_capped=is_capped,
+        center=dataset.center or 0.0,
         weight=weight,
         mean=mean,
+        exact_mean=exact_mean,
         variance=variance,
         weight_scale=dataset.weight_scale,
         weight_factor=dataset.weight_factor,
@@ -74,14 +79,10 @@ def read_outcome(prepared: Prepared, counts: str, label: str | None) -> Outcome:
 
 def columns_for(prepared: Prepared, columns: Mapping[str, str]) -> dict[str, str]:
     """`columns` with either those of a rate or those of a mean, as the target has."""
-    unused = "mean" if _center(prepared) is None else "rate"
+    unused = "mean" if prepared.dataset.center is None else "rate"
     return {name: type_ for name, type_ in columns.items() if not name.endswith(unused)}
 
 
 def tidy(number: float) -> float:
     """A sum without its last digits, which depend on the order in which it was added up."""
     return float(number) if number % 1 == 0 else float(f"{number:.13g}")
-
-
-def _center(prepared: Prepared) -> float | None:
-    return getattr(prepared.dataset, "center", None)

@@ -24,7 +24,7 @@ _RULES = {
     # The part of its cost that a rule's quality pays, so that a condition must earn its place.
     "penalty": 0.5,
     # The nats of evidence that a segment needs beyond its cost.
-    "margin": 1.5,
+    "margin": 2.0,
     # The largest share of a segment that earlier ones may hold, and its Jaccard index with them.
     "most_taken": 0.5,
     "most_overlap": 0.3,
@@ -49,6 +49,7 @@ class Rule:
     score: float
     weight: float
     total: float
+    exact_total: float
     new_weight: float
     new_total: float
 
@@ -76,7 +77,9 @@ class Search:
         weight, total = self.outcome.weight, self.outcome.weight * self.outcome.mean
         new_weight = weight - sum(rule.new_weight for rule in self._found)
         new_total = total - sum(rule.new_total for rule in self._found)
-        root = Rule((), 0, 0, weight, total, new_weight, new_total)
+        root = Rule(
+            (), 0, 0, weight, total, weight * self.outcome.exact_mean, new_weight, new_total
+        )
         beam, segments = [root], []
         while beam and len(beam[0].tests) < self._options.max_conditions:
             best, promising = self._refine(beam, root)

@@ -93,7 +93,9 @@ def _described(
 ) -> list[Found]:
     scorer, sql = prepared.workspace.scorer, prepared.workspace.sql
     by_index = {coding.attribute.index: coding for coding in codings}
-    sums = [(number, rule.weight, rule.total) for number, rule in enumerate(rules)]
+    sums = [
+        (number, rule.weight, rule.total, rule.exact_total) for number, rule in enumerate(rules)
+    ]
     found = []
     for number, weight, level, lift, share, excess in scorer.run(
         scorer.sql.segment_rows(sums, outcome)

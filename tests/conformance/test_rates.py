@@ -34,6 +34,9 @@ def test_results_are_alike_and_rules_select_the_rows_counted(
     site, duck, call, table, target, positive
 ):
     options = {"k": 2} if call is sqlgain.segments else {}
+    if table == "mixed":
+        # The test's own Spark session would take this name for a variable.
+        options["exclude"] = "copies ${x}"
     ours, theirs = on_both(call, site, duck, table, target, positive=positive, **options)
     assert_alike(ours, theirs)
     assert counted(site, table, target, ours) == [record.row_count for record in ours]
@@ -56,3 +59,10 @@ def test_values_that_are_left_out_of_a_segment_do_not_take_missing_ones_along(si
     assert ours[0].rule_text == "x != 1"
     rows = "(select nullif(n % 12, 0) as x, n from numbers) as coded"
     assert counted(site, rows, "n", ours) == [ours[0].row_count]
+
+
+def test_means_are_alike(site, duck):
+    options = {"columns": ["colour", "crowded", "y"], "where": "i < 3000"}
+    assert_alike(*on_both(sqlgain.breakdown, site, duck, "large", "skewed", **options))
+    options |= {"holdout": 0.2, "k": 1}
+    assert_alike(*on_both(sqlgain.segments, site, duck, "large", "skewed", **options))
