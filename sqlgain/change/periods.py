@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 from sqlgain.change.baseline import open_both, stacked
 from sqlgain.engines.base import working_name
@@ -18,6 +19,19 @@ from sqlgain.text import rows_text
 PERIODS = ("before", "after")
 #: A comment, a string, a quoted name, a word, or any other character.
 _TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|(['"`])(?:\1\1|(?!\1).)*\1|\w+|\S""", re.DOTALL)
+
+
+class _SourceWithPeriod(Source):
+    """Its last column is the period, which messages must not offer to the user."""
+
+    def column(self, name: object) -> Column:
+        if self.find(name) is None:
+            return Source(**{**_fields_of(self), "columns": self.columns[:-1]}).column(name)
+        return super().column(name)
+
+
+def _fields_of(source: Source) -> dict[str, Any]:
+    return {one.name: getattr(source, one.name) for one in fields(source)}
 
 
 @dataclass(frozen=True)
@@ -56,7 +70,7 @@ def open_periods(
         column = _period_column()
         earlier, later = open_both(workspace, baseline, source, options, target)
         both, unmatched = stacked(workspace, earlier, later, column, options, target)
-        return Periods(both, column, unmatched=unmatched)
+        return Periods(_SourceWithPeriod(**_fields_of(both)), column, unmatched=unmatched)
     if baseline is not None or before is None or after is None:
         raise SqlgainError(
             f"Say what to compare: either two conditions, {option('before')} and "
@@ -74,7 +88,8 @@ def with_period(
     """The rows of `source` that meet either condition, and the new column that says which."""
     column = _period_column()
     relation = workspace.sql.rows_in_periods(source.relation, before, after, column.name)
-    return replace(source, relation=relation, columns=(*source.columns, column)), column
+    marked = replace(source, relation=relation, columns=(*source.columns, column))
+    return _SourceWithPeriod(**_fields_of(marked)), column
 
 
 def _period_column() -> Column:
@@ -83,6 +98,8 @@ def _period_column() -> Column:
 
 def _check_conditions(workspace: Workspace, source: Source, before: str, after: str) -> None:
     query = workspace.sql.period_sizes(source.relation, before, after)
+    # A mistyped condition is found before it can fail the caller's transaction.
+    workspace.engine.describe(workspace.sql.subquery(query))
     ((*sizes, in_both),) = workspace.run(query, "Finding the periods")
     for name, size in zip(PERIODS, sizes, strict=True):
         if not size:

@@ -83,3 +83,21 @@ def test_into_replaces_only_a_result_of_the_same_call_and_never_the_baseline(con
     con.execute("create table copy as from result")
     with pytest.raises(SqlgainError, match='reads "result"'):
         sqlgain.drift("copy", baseline="result", db=con, into="result", replace=True)
+
+
+def test_two_relations_need_their_connection(con):
+    old, new = con.sql("from t where q = 1"), con.sql("from t where q = 2")
+    assert sqlgain.compare(new, "y", baseline=old, db=con, positive=1).change == 0.5
+    assert by_name(sqlgain.drift(new, baseline="t"))["x"].psi > 0
+    for baseline in (old, old.to_arrow_table()):
+        with pytest.raises(SqlgainError, match="pass its connection as db"):
+            sqlgain.drift(new, baseline=baseline)
+
+
+def test_a_mistyped_name_offers_the_users_columns_and_spares_the_transaction(con):
+    con.begin()
+    with pytest.raises(SqlgainError, match=r'Choose from "q", "x", "y"\.$'):
+        sqlgain.drift("t", db=con, before="q = 1", after="q = 2", exclude=["nope"])
+    with pytest.raises(SqlgainError, match="nope"):
+        sqlgain.drift("t", db=con, before="q = 1", after="nope = 2")
+    assert con.sql("select count(*) from t").fetchall() == [(4,)]
