@@ -2,8 +2,8 @@
 
    The measure is a mean; a rate is the mean of 0s and 1s. Moments have a row per (node, attribute,
    code, class), where the class is the period. They hold the `weight`, the `total` and `total_squares`
-   of the measure, and the `squares` of evidence.sql. In the counts that they come from, the rows of
-   node n are in node 2n before and in node 2n + 1 after. #}
+   of the measure within any caps, its `actual_total`, and the `squares` of evidence.sql. In the counts
+   that they come from, the rows of node n are in node 2n before and in node 2n + 1 after. #}
 
 {% macro moment_names() %}
     {{ return(['weight', 'total', 'total_squares', 'squares']) }}
@@ -13,21 +13,25 @@
 {% macro class_moments(counts, values, squares) %}
     select
         node // 2 as node, attribute, code, node % 2 as class, sum(row_count) as row_count, sum(weight) as weight,
-        sum(weight * number) as total, sum(weight * number * number) as total_squares, sum({{ squares }}) as squares
+        sum(weight * number) as total, sum(weight * number * number) as total_squares, sum({{ squares }}) as squares,
+        sum(weight * number) as actual_total
     from {{ counts }} as counts
     join ({{ sqlgain.constants({'class': 'integer', 'number': 'double'}, values) }}) as numbers using (class)
     group by counts.node, attribute, code
 {% endmacro %}
 
-{# The moments of a target that is a measurement. #}
-{% macro number_moments(counts, squares) %}
-    select node // 2 as node, attribute, code, node % 2 as class, row_count, weight, total, total_squares, {{ squares }} as squares
+{# The moments of a target that is a measurement. `prefix` is that of the statistics to score. #}
+{% macro number_moments(counts, prefix, squares) %}
+    select
+        node // 2 as node, attribute, code, node % 2 as class, row_count, weight,
+        counts.{{ prefix }}total as total, counts.{{ prefix }}total_squares as total_squares, {{ squares }} as squares,
+        counts.total as actual_total
     from {{ counts }} as counts
 {% endmacro %}
 
 {# One row per period of node 0, from the moments of one `attribute`. #}
 {% macro period_totals(moments, attribute) %}
-    select class, sum(weight) as weight, sum(total) as total
+    select class, sum(weight) as weight, sum(total) as total, sum(actual_total) as actual_total
     from {{ moments }} as moments
     where attribute = {{ attribute }}
     group by class
@@ -261,7 +265,7 @@
             else if(code <= cut, 1, 2)
         end as branch,
         case when is_numeric = 0 or code = 0 then code end as branch_code,
-        class, sum(weight) as weight, sum(total) as total
+        class, sum(weight) as weight, sum(total) as total, sum(actual_total) as actual_total
     from moments
     join chosen using (node, attribute)
     left join ordered_values using (node, attribute, ordering, code)

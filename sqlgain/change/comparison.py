@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -22,6 +23,9 @@ from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.presets import rules_for
 from sqlgain.trees.tabulate import tabulate
 from sqlgain.trees.wording import PlainTest
+
+#: The digits of a sum that do not depend on the order in which it is added up.
+_DIGITS = 14
 
 
 @dataclass(frozen=True)
@@ -132,7 +136,7 @@ def _warn_of_leak(prepared: Prepared, codings: Sequence[Coding], index: int) -> 
     """A column that gives the target away turns any change into mix, and wins the first split."""
     scorer, readings = prepared.workspace.scorer, prepared.readings_of([index])
     facts = scorer.sql.of_attributes(prepared.facts, [index])
-    if scorer.run(scorer.sql.leaks(readings.scores, readings.chosen, facts)):
+    if scorer.run(scorer.sql.leaks(prepared.dataset, readings.scores, readings.chosen, facts)):
         name = next(c.attribute.name for c in codings if c.attribute.index == index)
         prepared.workspace.notice(
             f'Possible leak: "{name}" all but determines the target, so the change shows as its '
@@ -166,9 +170,11 @@ def _comparison(
 
 
 def _sums(node: Totals, center: float, weight_factor: float) -> list[float]:
-    """The weight and the total in each period, without the last digits, which depend on the order
-    of a parallel sum."""
+    """The weight and the total in each period, in the user's units."""
     sums = []
-    for weight, total in zip(node.weights, node.totals, strict=True):
-        sums += [weight, total + center * weight]
-    return [float(f"{value / weight_factor:.14g}") for value in sums]
+    for weight, total in zip(node.weights, node.actual_totals, strict=True):
+        size = max(abs(total), abs(center * weight)) / weight_factor
+        decimals = _DIGITS - 1 - math.floor(math.log10(size or 1))
+        sums.append(float(f"{weight / weight_factor:.{_DIGITS}g}"))
+        sums.append(round((total + center * weight) / weight_factor, decimals) + 0.0)
+    return sums

@@ -63,7 +63,8 @@ class PeriodRows:
         counts = self._rows.node_counts(2 * nodes, rows, _DOING)
         squares = "squares" if "squares" in self._rows.statistics else "weight"
         if numbers is None:
-            return self._scorer.keep(sql.number_moments(counts, squares), _DOING)
+            prefix = "capped_" if "capped_total" in self._rows.statistics else ""
+            return self._scorer.keep(sql.number_moments(counts, prefix, squares), _DOING)
         return self._scorer.keep(
             sql.class_moments(counts, list(enumerate(numbers)), squares), _DOING
         )

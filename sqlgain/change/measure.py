@@ -26,7 +26,7 @@ def choose_measure(prepared: Prepared) -> Measure:
     """A target of two classes gives a rate, and any other number a mean."""
     options, classes, target = prepared.options, prepared.classes, prepared.dataset.target
     name, labels = options.measure, classes.labels
-    center = getattr(prepared.dataset, "center", None)
+    center = prepared.dataset.center
     is_number = macros().is_number(target.type) and options.positive is None
     if center is not None and is_number and name != "rate":
         return Measure(name or "mean", None, None, center)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from sqlgain.templates import macros
 from sqlgain.trees.nodes import Node
@@ -23,19 +24,23 @@ def conditions_of(nodes: Sequence[Node], leaf: int) -> tuple[PlainTest, ...]:
 
 
 def part_text(nodes: Sequence[Node], leaf: int, wording: Mapping[str, Mapping[str, str]]) -> str:
-    tests = [_shortened(nodes, leaf, test) for test in conditions_of(nodes, leaf)]
-    return path_text([worded(test, wording) for test in tests])
+    tests = []
+    for test in conditions_of(nodes, leaf):
+        if others := _fewer_others(nodes, leaf, test):
+            negated = worded(replace(test, value=json.dumps(others)), wording)
+            tests.append(replace(negated, attribute=f"{test.attribute} not"))
+        else:
+            tests.append(worded(test, wording))
+    return path_text(tests)
 
 
-def _shortened(nodes: Sequence[Node], leaf: int, test: PlainTest) -> PlainTest:
-    """`test`, or one that reads "x not in {...}" and lists the values that took other branches."""
+def _fewer_others(nodes: Sequence[Node], leaf: int, test: PlainTest) -> list[str]:
+    """The values that took other branches, if `test` is better worded as "x not in" those."""
     values = macros().labels_of(test)
     forks = {node.parent_id for node in _path(nodes, leaf) if node.attribute == test.attribute}
     offered = {v for node in nodes if node.parent_id in forks for v in macros().labels_of(node)}
     others = sorted(offered.difference(values))
-    if not others or len(values) <= max(_SHORT_LIST, len(others)):
-        return test
-    return PlainTest(f"{test.attribute} not", "in", json.dumps(others), test.includes_null)
+    return others if len(values) > max(_SHORT_LIST, len(others)) else []
 
 
 def _path(nodes: Sequence[Node], number: int) -> Iterator[Node]:

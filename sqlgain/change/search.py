@@ -13,7 +13,7 @@ from sqlgain.engines.base import Row
 from sqlgain.prepare.codings import Coding
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.growing import GrowingNode, Split
-from sqlgain.trees.pruning import cheapest, prune
+from sqlgain.trees.pruning import cheapest, limit_leaves, prune
 from sqlgain.trees.routing import Routing
 
 _MOST_PARTS = 6
@@ -28,14 +28,17 @@ _LEAST_EFFECT = 0.03
 
 @dataclass
 class Totals:
-    """A node's weight in each period, and its total of the measure less the center."""
+    """A node's weight in each period, and its total of the measure less the center: as it is
+    scored, within any caps, and as it actually is."""
 
     weights: list[float] = field(default_factory=lambda: [0.0, 0.0])
     totals: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    actual_totals: list[float] = field(default_factory=lambda: [0.0, 0.0])
 
-    def add(self, period: int, weight: float, total: float) -> None:
+    def add(self, period: int, weight: float, total: float, actual_total: float) -> None:
         self.weights[period] += weight
         self.totals[period] += total
+        self.actual_totals[period] += actual_total
 
 
 class Search:
@@ -72,7 +75,8 @@ class Search:
         frontier = {number: node for number, node in frontier.items() if node.parent is root}
         while frontier:
             frontier = self._descend(frontier)
-        self._prune(root)
+        prune(root, _free, self._cost, slack=1e-6)
+        limit_leaves(root, self._cost, self._most_parts)
         return root
 
     def _root(self) -> GrowingNode:
@@ -120,19 +124,23 @@ class Search:
 
     def _split(self, node: GrowingNode, rows: Sequence[Row]) -> None:
         attribute, cut, next_code, merit, effect = rows[0][:5]
-        node.split = Split(attribute, cut, next_code, 0, 0, 0, 1)
+        node.split = Split(
+            attribute, cut, next_code, gain=0, gain_ratio=0, penalty=0, candidates=1, trusted_gain=0
+        )
         children: dict[int, GrowingNode] = {}
-        for *_, branch, code, period, weight, total in rows:
+        for *_, branch, code, period, weight, total, actual_total in rows:
             child = children.setdefault(branch, GrowingNode(node, branch, node.depth + 1))
             child.add(0, {"weight": weight})
             child.codes |= set() if code is None else {code}
-            self.totals[child].add(period, weight, total)
+            self.totals[child].add(period, weight, total, actual_total)
         node.children = list(children.values())
         self._merits[node] = merit
         self._effects[node] = (effect or 0) * node.weight / sum(self._whole.weights)
 
     def _cost(self, node: GrowingNode) -> float:
         """Less than nothing if the node's split pays. One that is too slight costs a little."""
+        if node.split is None:
+            return 0
         merit = self._merits[node]
         real = (self._effects[split] for split in self._merits if self._merits[split] > 0)
         largest = max([self._whole_change(), *real])
@@ -145,19 +153,6 @@ class Search:
             return abs(after / weight_after - before / weight_before)
         change = after - before + self._center * (weight_after - weight_before)
         return 2 * abs(change) / (weight_before + weight_after)
-
-    def _prune(self, root: GrowingNode) -> None:
-        """Keep the splits that pay, and give up the weakest until the parts are few enough."""
-        while True:
-            prune(root, _free, self._cost, slack=1e-6)
-            splits = [node for node in root.walk() if node.split]
-            if len(splits) < self._most_parts:
-                return
-            min(splits, key=self._merit_per_split).make_leaf()
-
-    def _merit_per_split(self, top: GrowingNode) -> float:
-        costs = [self._cost(node) for node in top.walk() if node.split]
-        return round(-sum(costs) / len(costs), 6)
 
 
 def _free(_: GrowingNode) -> float:

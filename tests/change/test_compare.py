@@ -102,8 +102,10 @@ def test_a_weight_is_no_evidence(con):
         ),
         (f"1 + floor({uniform(9)} * 4 + 2 * HIT)::int", {}, "avg(y)"),
         (f"1 + floor({uniform(9)} * 4 + 2 * HIT)::int", {"measure": "sum"}, "sum(y)"),
+        (f"round(1e6 + 40 * {uniform(9)} + 30 * HIT, 2)", {}, "favg(y)"),
+        (f"round(40 * {uniform(9)} + 30 * HIT, 2)", {"measure": "sum"}, "sum(y)"),
     ],
-    ids=["rate", "one class of three", "mean of ratings", "total of ratings"],
+    ids=["rate", "one class of three", "mean of ratings", "total of ratings", "mean", "total"],
 )
 def test_a_change_in_two_columns_is_found(con, target, options, value):
     hit = "(period = 1 and a = 'v2' and coalesce(b > 34, true))::int"
@@ -216,3 +218,40 @@ def test_a_few_heavy_rows_neither_make_parts_nor_tell_the_period(con):
     result = compare(con, weight="w")
     assert len(result) == 1
     assert result.notices == ('Left out columns that only tell the period: "period".',)
+
+
+@slow
+@pytest.mark.parametrize("measure", ["mean", "sum"])
+def test_a_few_huge_values_neither_make_parts_nor_hide_one(con, measure):
+    amount = f"if(i in (1, 3, 5), 1e6, round(-40 * ln(1 - {uniform(9)}), 2))"
+    value = "avg(y)" if measure == "mean" else "sum(y)"
+    generated(con, amount)
+    assert len(compare(con, measure=measure)) == 1
+    generated(con, f"{amount} + 30 * period * (a = 'v2')::int")
+    result = compare(con, measure=measure)
+    assert {part.rule_text for part in result} == {"a = v2", "a in {v0, v1, v3}"}
+    assert_accounts_for_everything(con, result, value)
+
+
+def test_a_total_adds_up_with_parts_that_come_and_go(con):
+    con.execute(
+        "create table t as select i % 2 as period, ['same', ['gone', 'new'][1 + period]]"
+        "[1 + (i % 10 < 2)::int] as x, if(x = 'gone', 0, i % 97 + 0.25) as y from range(2000) r (i)"
+    )
+    result = compare(con, measure="sum")
+    parts = {part.rule_text: part for part in result}
+    assert (parts["x = new"].value_before, parts["x = new"].rate_effect) == (0, 0)
+    assert (
+        parts["x = new"].contribution
+        == con.sql("select sum(y) from t where x = 'new'").fetchall()[0][0]
+    )
+    assert sum(part.contribution for part in result) == result.change
+
+
+@slow
+def test_a_change_at_weekends_is_found_from_a_timestamp(con):
+    moment = "timestamp '2024-01-01' + to_days((i % 2 * 91)::int) + to_minutes(i // 2 * 43)"
+    generated(con, f"{uniform(9)} < 0.1 + 0.3 * period * (isodow(moment) > 5)::int", moment=moment)
+    result = compare(con)
+    assert [test.attribute for test in result.conditions[0]] == ["weekday(moment)"]
+    assert_accounts_for_everything(con, result, "avg(y::int)")

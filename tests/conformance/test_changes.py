@@ -30,6 +30,7 @@ pytestmark = pytest.mark.slow
     [
         ("returned", {"exclude": ["amount"]}),
         ("returned", {"exclude": ["amount"], "weight": "copies", "measure": "sum"}),
+        ("amount", {"exclude": ["returned"], "frequency": "copies"}),
     ],
 )
 def test_compare(site, duck, target, options):
@@ -41,7 +42,7 @@ def test_compare(site, duck, target, options):
     assert ours.conditions == theirs.conditions
     for our, their in zip(ours.rows(), theirs.rows(), strict=True):
         assert our[2:] == pytest.approx(their[2:], abs=1e-9)
-    weight = options.get("weight", 1)
+    weight = options.get("weight") or options.get("frequency", 1)
     for part in ours:
         query = f"select sum({weight}) from ({ORDERS}) as orders where {part.rule_sql}"
         assert site.run(query)[0][0] == part.rows_before + part.rows_after
