@@ -156,10 +156,10 @@
    if any, and then the most promising for the next beam, at most one per parent and attribute.
 
    A segment is large enough, and mostly new. It stands out from all rows beyond chance, and so do
-   its new rows from the rest. #}
+   its new rows from the rest. Of rules with the same new rows, the one with fewer others wins. #}
 {% macro refinements(cells, parents, attributes, rest, outcome, rules) %}
     {% set least_weight = rules.min_share * outcome.weight * (1 - 1e-9) %}
-    {% set ties = 'parent, attribute, kind, codes' %}
+    {% set ties = sqlgain.sort_key('weight / ' ~ sqlgain.number(outcome.weight)) ~ ', parent, attribute, kind, codes' %}
     with cells as materialized ({{ cells }}),
     conditions as (({{ sqlgain.range_conditions('cells') }}) union all ({{ sqlgain.list_conditions('cells', outcome, rules) }})),
     scored as materialized (

@@ -37,6 +37,11 @@ def positive_label(prepared: Prepared) -> str | None:
     """The class whose rate is shown, or None if the target is a measurement."""
     classes, target = prepared.classes, prepared.dataset.target.name
     if prepared.dataset.center is not None:
+        if prepared.options.positive is not None:
+            raise SqlgainError(
+                f'Target "{target}" is a measurement, so it has no class to be '
+                f"{option('positive')}. Leave that out, or name the target in {option('nominal')}."
+            )
         return None
     present = [c for c, weight in zip(classes.labels, classes.weights, strict=True) if weight]
     if len(present) == 1:

@@ -9,21 +9,28 @@ from sqlgain.io.columns import family
 
 #: Numbers this short are never the same double as a neighbour.
 _MOST_DIGITS = 12
-_DAY = re.compile(r"\d{4}-\d\d-\d\d ")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d )?(\d\d):(\d\d):(\d\d)[.\d]*(\+00)?")
 
 
 def round_between(low: str, high: str, type_: str) -> str:
     """The roundest value of `type_` from `low` up to, but not including, `high`."""
     if family(type_) == "temporal":
-        midnight = f"{high[:10]} 00:00:00"
-        is_between = type_ == "timestamp" and _DAY.match(high) and low < midnight < high
-        return midnight if is_between else low
+        return _round_time(low, high) if type_.startswith("time") else low
     number = _roundest(Decimal(low), Decimal(high), is_whole=family(type_) == "integer")
     if number is None:
         return low
     if family(type_) == "float":
         return repr(float(number)).removesuffix(".0")
     return f"{number.normalize():f}"
+
+
+def _round_time(low: str, high: str) -> str:
+    """The start of the day, hour, minute or second of `high`. Such texts sort as their times do."""
+    if not (_TIME.fullmatch(low) and (parts := _TIME.fullmatch(high))):
+        return low
+    day, *clock, zone = parts.groups("")
+    starts = (day + ":".join(clock[:kept] + ["00"] * (3 - kept)) + zone for kept in range(4))
+    return next((start for start in starts if low <= start < high), low)
 
 
 def _roundest(low: Decimal, high: Decimal, *, is_whole: bool) -> Decimal | None:

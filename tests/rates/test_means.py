@@ -31,3 +31,9 @@ def test_means_are_those_of_the_rows_and_huge_values_make_no_bins(con, extreme):
 def test_a_mean_below_zero_has_no_lift(con):
     draw(con, f"{uniform(2)} - (x >= 30)::int * 5")
     assert {bin_.lift for bin_ in sqlgain.breakdown("t", "y", db=con, columns="x")} == {None}
+
+
+def test_a_measurement_has_no_positive_class(con):
+    draw(con, uniform(2))
+    with pytest.raises(sqlgain.SqlgainError, match="is a measurement"):
+        sqlgain.breakdown("t", "y", db=con, positive=1)
