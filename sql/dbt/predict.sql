@@ -9,6 +9,9 @@
     {%- set source, table = sqlgain.opened(options, 'source', where), sqlgain.opened(options, 'tree') -%}
     {%- if source is none or table is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
     {%- set stored = sqlgain.stored_tree(table) -%}
+    {%- for name in ['probabilities', 'positive', 'threshold'] if not stored.model.classes and options[name] is not none and options[name] is not false -%}
+        {%- do sqlgain.refuse('`' ~ name ~ '` is about classes, but `tree` predicts a number. Leave it out.') -%}
+    {%- endfor -%}
     {%- set names = source.columns | map(attribute='name') | list -%}
     {%- set added = sqlgain.prediction_names(stored.model.classes, options.probabilities, options.prefix) | map('lower') | list -%}
     {%- for name in names if name | lower in added -%}
@@ -24,7 +27,7 @@
         {%- endif -%}
         {%- do sqlgain.apply_threshold(outline, positive, options.threshold) -%}
     {%- endif -%}
-    {%- do sqlgain.report_unseen(source, columns, outline, options.allow_unseen) -%}
+    {%- do sqlgain.report_unseen(source, outline, options.allow_unseen) -%}
     {{ sqlgain.predictions(source.relation, names, outline, options.probabilities, options.prefix) }}
 {% endmacro %}
 
@@ -51,10 +54,9 @@
 {% endmacro %}
 
 {# Log the rows for whose values `outline` has no branch, or refuse if they are most and that is not `allowed`. #}
-{% macro report_unseen(source, columns, outline, allowed) %}
+{% macro report_unseen(source, outline, allowed) %}
     {% if sqlgain.may_inspect(source) and sqlgain.open_nodes(outline) %}
-        {% set names = columns.values() | map(attribute='name') | unique(true) | list %}
-        {% set finding = sqlgain.unseen_finding(run_query(sqlgain.unseen_values(source.relation, names, outline)).rows, outline) %}
+        {% set finding = sqlgain.unseen_finding(run_query(sqlgain.unseen_values(source.relation, outline)).rows, outline) %}
         {% if finding and finding.too_many and not allowed %}
             {% do sqlgain.refuse(
                 finding.text ~ ' Write the values as they were for `tree`, or grow it again.'
@@ -71,15 +73,16 @@
     {% set tested = stored.nodes[1:] | map(attribute='attribute') | unique(true) | list %}
     {% set columns = {} %}
     {% for grown in stored.model.columns if grown.name in tested %}
-        {% set column = sqlgain.column_named(source, grown.name, 'A test in `tree`') %}
-        {% set type = sqlgain.scoring_type(column, grown) %}
+        {% set needed = sqlgain.needed_column(grown) %}
+        {% set column = sqlgain.column_named(source, needed.name, 'A test in `tree`') %}
+        {% set type = sqlgain.scoring_type(column, needed) %}
         {% if type is none %}
             {% do sqlgain.refuse(
                 '`source` has ' ~ column.type ~ ' in column "' ~ column.name ~ '", but `tree` was grown on '
-                ~ grown.stored_type ~ '. Cast the column in a model, or grow the tree again.'
+                ~ needed.stored_type ~ '. Cast the column in a model, or grow the tree again.'
             ) %}
         {% endif %}
-        {% do columns.update({grown.name: dict(column, type=type)}) %}
+        {% do columns.update({grown.name: sqlgain.scoring_column(column, type, grown)}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

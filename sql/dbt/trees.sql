@@ -64,13 +64,13 @@
     {% elif not (
         sqlgain.is_list_of(model.classes, 'string') and sqlgain.is_list_of(model.columns, 'mapping')
         and model.classes | unique(true) | list == model.classes and model.target_edges is defined
-        and model.options is mapping and model.options.algorithm in ['auto', 'id3', 'c45']
+        and model.options is mapping and model.options.algorithm in (['auto', 'id3', 'c45'] if model.classes else ['auto'])
     ) %}
         {{ return('its model is malformed') }}
     {% elif model.get('positive') not in [none] + model.classes %}
         {{ return('its positive class is unknown') }}
     {% elif model.shrinkage and not (
-        model.shrinkage.strength is number and model.shrinkage.prior is number and model.options.algorithm == 'auto'
+        model.shrinkage.strength is number and model.shrinkage.prior is number and model.options.algorithm == 'auto' and model.classes
         and 0 <= model.shrinkage.strength < 1e308 and 0 < model.shrinkage.prior < 1e308
     ) %}
         {{ return('its shrinkage is malformed') }}
@@ -80,6 +80,9 @@
     {% set types = model.columns | map(attribute='type') | list + model.columns | map(attribute='stored_type') | list %}
     {% for type in [model.target_type] + types if type is not string or not sqlgain.family(type) %}
         {{ return('its model names an unknown type') }}
+    {% endfor %}
+    {% for column in model.columns if column.part and not (column.part in ['hour', 'weekday', 'month'] and column.origin is string) %}
+        {{ return('its model names an unknown part of a date') }}
     {% endfor %}
     {% if model.target_edges is none and not sqlgain.are_of_type(model.classes, model.target_type) %}
         {{ return('its classes are not of type ' ~ model.target_type) }}
@@ -99,7 +102,8 @@
         {% elif seen and parent is none %}
             {% set damage = 'has no parent' %}
         {% else %}
-            {% set damage = sqlgain.counts_damage(node, model.classes) or (parent and sqlgain.branch_damage(node, parent, types)) %}
+            {% set damage = sqlgain.counts_damage(node, model.classes) if model.classes else sqlgain.estimate_damage(node) %}
+            {% set damage = damage or (parent and sqlgain.branch_damage(node, parent, types)) %}
         {% endif %}
         {% if damage %}
             {{ return('node ' ~ node.node_id ~ ' ' ~ damage) }}
@@ -128,6 +132,13 @@
     {% set adds_up = (total - node.row_count | float(-1)) | abs <= 1e-6 * total < 1e300
         and not counts.values() | reject('gt', 0) | list and 0 <= node.confidence | float(-1) <= 1 + 1e-9 %}
     {{ return(none if adds_up else 'has counts that do not add up') }}
+{% endmacro %}
+
+{% macro estimate_damage(node) %}
+    {% if not (node.prediction is string and sqlgain.are_of_type([node.prediction], 'double')) %}
+        {{ return('predicts no number') }}
+    {% endif %}
+    {{ return(none if 0 < node.row_count | float(-1) < 1e300 else 'has no count') }}
 {% endmacro %}
 
 {% macro branch_damage(node, parent, types) %}

@@ -117,15 +117,15 @@
 {# One expression for a row's prediction. #}
 {% macro prediction_expression(tree) %}
     {% set results = sqlgain.literals(tree.nodes | map(attribute='prediction'), tree.type) %}
-    {% set class = sqlgain.walk(tree, tree.nodes[0], results, ['null'] * results | length) %}
+    {% set prediction = sqlgain.walk(tree, tree.nodes[0], results, ['null'] * results | length) %}
     {% if tree.shared %}
         {% set probabilities = [] %}
         {% for label in tree.classes %}
             {% do probabilities.append(sqlgain.shared_probability(tree, label)) %}
         {% endfor %}
-        {% set class = 'coalesce(' ~ class ~ ',\n' ~ sqlgain.decided_class(tree, probabilities) ~ ')' %}
+        {% set prediction = 'coalesce(' ~ prediction ~ ',\n' ~ sqlgain.decided_class(tree, probabilities) ~ ')' %}
     {% endif %}
-    {{ return(class if sqlgain.family(tree.type) in ['text', 'boolean'] else sqlgain.cast_to(class, tree.type)) }}
+    {{ return(prediction if sqlgain.family(tree.type) in ['text', 'boolean'] else sqlgain.cast_to(prediction, tree.type)) }}
 {% endmacro %}
 
 {# One expression for the probability that a row is of `class`. #}

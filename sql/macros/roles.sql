@@ -44,6 +44,20 @@
     {{ return(grown.type if stands_in or comparable == sqlgain.comparable(grown.stored_type) else none) }}
 {% endmacro %}
 
+{# The column that must be in the source, for one that a tree was `grown` on. #}
+{% macro needed_column(grown) %}
+    {{ return(dict(sqlgain.origin_of(grown), kind='numeric') if grown.get('part') else grown) }}
+{% endmacro %}
+
+{# What stands for `grown` in scoring, given the source's `needed_column` and its `scoring_type`. #}
+{% macro scoring_column(column, type, grown) %}
+    {% if grown.get('part') %}
+        {% set stored_type = 'text' if sqlgain.family(column.type) == 'text' else column.type %}
+        {{ return({'name': grown.name, 'stored_type': stored_type, 'type': grown.type, 'part': grown.part, 'origin': column.name}) }}
+    {% endif %}
+    {{ return({'name': column.name, 'stored_type': column.stored_type, 'type': type, 'part': none, 'origin': none}) }}
+{% endmacro %}
+
 {# The `type` in which to compare `column` with some `values` of a tree's `grown_type`, and the
    `texts` that stand for them. Of several `labels` that round to one real, only the first matches. #}
 {% macro values_for(column, values, grown_type, labels=false) %}

@@ -6,15 +6,17 @@
     {{ return(name[:8] ~ '_' ~ name[8:] if name[:8] | lower == 'sqlgain_' else name) }}
 {% endmacro %}
 
-{# The `outline` that `scored_rows` takes. #}
+{# The `outline` that `scored_rows` takes. Its `sources` are the names of the columns that it reads. #}
 {% macro scoring_outline(rows, model, columns, shared) %}
-    {% set renamed = {} %}
+    {% set renamed, sources = {}, [] %}
     {% for attribute, column in columns.items() %}
         {% do renamed.update({attribute: {
             'name': sqlgain.name_in_scoring(column.name), 'stored_type': column.stored_type, 'type': column.type,
+            'part': column.part, 'origin': column.part and sqlgain.name_in_scoring(column.origin),
         }}) %}
+        {% do sources.append(column.origin if column.part else column.name) %}
     {% endfor %}
-    {{ return(sqlgain.outline(rows, model, renamed, shared)) }}
+    {{ return(dict(sqlgain.outline(rows, model, renamed, shared), sources=sources | unique(true) | list)) }}
 {% endmacro %}
 
 {# One row per node, as a row that stops there is scored; and again for rows shared out there. #}
@@ -39,7 +41,7 @@
         {%- for class in tree.classes if probabilities %}
         p{{ loop.index0 }} as sqlgain_stop_{{ loop.index0 }},
         {%- endfor %}
-        {{ sqlgain.from_text('label', tree.type) }} as sqlgain_stop_class,
+        {{ sqlgain.from_text('label', tree.type) }} as sqlgain_stop_prediction,
         confidence as sqlgain_stop_confidence
     from ({{ sqlgain.constants(columns, rows) }}) as outcomes
 {% endmacro %}
@@ -73,20 +75,20 @@
     select
         *,
         {%- if tree.shared %}
-        case when sqlgain_outcome < {{ count }} then sqlgain_stop_class
+        case when sqlgain_outcome < {{ count }} then sqlgain_stop_prediction
             else {{ sqlgain.cast_to(sqlgain.decided_class(tree, shares), tree.type) }}
         end as sqlgain_prediction,
         case when sqlgain_outcome < {{ count }} then sqlgain_stop_confidence
             else {{ sqlgain.decided_probability(tree, shares) }}
         end as sqlgain_confidence
         {%- else %}
-        sqlgain_stop_class as sqlgain_prediction,
+        sqlgain_stop_prediction as sqlgain_prediction,
         sqlgain_stop_confidence as sqlgain_confidence
         {%- endif %}
     from (
         select
             {{ columns | join(', ') }},
-            sqlgain_outcome, sqlgain_node_id, sqlgain_stop_class, sqlgain_stop_confidence
+            sqlgain_outcome, sqlgain_node_id, sqlgain_stop_prediction, sqlgain_stop_confidence
             {%- for share in shares %},
             {% if tree.shared -%}
             case when sqlgain_outcome < {{ count }} then {{ 'sqlgain_stop_' ~ loop.index0 if probabilities else 'null' }}

@@ -99,5 +99,5 @@
 
 {# Rounding can take a sum of differences just past either end. #}
 {% macro within_0_and_1(probability) -%}
-    {{ sqlgain.dialect().least }}(1, {{ sqlgain.dialect().greatest }}(0, {{ probability }}))
+    {{ sqlgain.dialect().least }}(1, {{ sqlgain.dialect().greatest }}(0, {{ sqlgain.as_double(probability) }}))
 {%- endmacro %}

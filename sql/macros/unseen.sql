@@ -15,8 +15,8 @@
 
 {# One row per (tested column, each of its three commonest values with no branch), and one with no
    `attribute` for all other rows. `attribute` is the column's place in the tree's, and `value` is in
-   quotes, or NULL for a missing one. `names` are the source's names of those columns. #}
-{% macro unseen_values(relation, names, tree) %}
+   quotes, or NULL for a missing one. #}
+{% macro unseen_values(relation, tree) %}
     {% set attributes, stops = tree.columns | list, [] %}
     {% for node in sqlgain.open_nodes(tree) %}
         {% do stops.append([node.number, attributes.index(node.children[0].attribute)]) %}
@@ -40,7 +40,7 @@
                         when {{ number }} then {{ sqlgain.as_text(sqlgain.value_of(column), column.type) }}
                         {%- endfor %}
                     end end as value
-                from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, names, {}), tree) }}) as walked
+                from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, tree.sources, {}), tree) }}) as walked
                 left join ({{ sqlgain.constants({'sqlgain_open': 'integer', 'sqlgain_column': 'integer'}, stops) }}) as stops
                     on sqlgain_open = sqlgain_stop
             ) as stopped

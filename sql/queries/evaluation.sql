@@ -1,13 +1,13 @@
 {# How well a tree predicts. The engine counts the rows by where they stop, and the scorer does the rest. #}
 
 {# The `scored_rows` that have a target and some weight, with `sqlgain_actual`, `sqlgain_weight` and
-   `sqlgain_importance`. `names` are the columns that the tree tests. #}
-{% macro judged_rows(dataset, names, tree, actual) %}
+   `sqlgain_importance`. #}
+{% macro judged_rows(dataset, tree, actual) %}
     {% set computed = {
         'sqlgain_actual': actual, 'sqlgain_weight': sqlgain.weight_of(dataset), 'sqlgain_importance': sqlgain.importance_of(dataset),
     } %}
     select *
-    from ({{ sqlgain.scored_rows(dataset.relation, names, computed, tree, false) }}) as scored
+    from ({{ sqlgain.scored_rows(dataset.relation, tree.sources, computed, tree, false) }}) as scored
     where sqlgain_actual is not null and sqlgain_weight > {{ sqlgain.lightest_weight() }}
 {% endmacro %}
 
@@ -20,7 +20,7 @@
    `number` among the `class_literals` if the tree knows it. Rows that are shared out have
    probabilities of their own, so they are also grouped by that of the class numbered `positive`,
    and come with the geometric mean of that of their actual class. #}
-{% macro class_cells(dataset, names, tree, class_literals, positive) %}
+{% macro class_cells(dataset, tree, class_literals, positive) %}
     select
         node, number,
         {{ sqlgain.as_text('actual', sqlgain.class_type(dataset)) }} as label,
@@ -44,14 +44,14 @@
             {%- endif %} as of_actual
         from (
             select *, nullif({{ sqlgain.position_in('sqlgain_actual', class_literals) }}, 0) - 1 as sqlgain_number
-            from ({{ sqlgain.judged_rows(dataset, names, tree, sqlgain.class_of(dataset)) }}) as judged
+            from ({{ sqlgain.judged_rows(dataset, tree, sqlgain.class_of(dataset)) }}) as judged
         ) as numbered
     ) as named
     group by node, number, actual, predicted, of_positive
 {% endmacro %}
 
 {# One row per node of a regression tree at which rows stop, with the weighted sums of their errors. #}
-{% macro node_errors(dataset, names, tree) %}
+{% macro node_errors(dataset, tree) %}
     select
         node, min(predicted) as predicted, sum(weight) as weight, sum(weight * importance) as squares,
         sum(weight * miss) as errors, sum(weight * abs(miss)) as absolute_errors, sum(weight * miss * miss) as squared_errors
@@ -59,7 +59,7 @@
         select
             sqlgain_node_id as node, sqlgain_prediction as predicted, sqlgain_actual - sqlgain_prediction as miss,
             sqlgain_weight as weight, sqlgain_importance as importance
-        from ({{ sqlgain.judged_rows(dataset, names, tree, sqlgain.as_double(sqlgain.value_of(dataset.target))) }}) as judged
+        from ({{ sqlgain.judged_rows(dataset, tree, sqlgain.as_double(sqlgain.value_of(dataset.target))) }}) as judged
     ) as named
     group by node
 {% endmacro %}
@@ -132,14 +132,15 @@
     order by predicted desc, node
 {% endmacro %}
 
-{# One row per node of `node_errors`, with the `mean` of its actual values, and their
-   squared deviations from it. #}
+{# One row per node of `node_errors`, with the `mean` of its actual values.
+   Their squared `deviations` from it are the squared errors, less the part that the mean error makes. #}
 {% macro node_spreads(cells) %}
     select *, predicted + errors / weight as mean, greatest(0, squared_errors - errors * errors / weight) as deviations
     from {{ cells }} as cells
 {% endmacro %}
 
-{# One row: R² (NULL if the target never varies), the mean absolute error and the root mean squared error. #}
+{# One row: the weight, R² (NULL if the target never varies), and the mean absolute and root mean
+   squared errors. #}
 {% macro error_scores(cells) %}
     with nodes as ({{ sqlgain.node_spreads(cells) }}),
     totals as (
@@ -149,6 +150,7 @@
         from nodes
     )
     select
+        weight,
         {#- A spread this far below the errors is what rounding leaves of none. #}
         case when deviations > 1e-13 * squared_errors then 1 - squared_errors / deviations end as r2,
         absolute_errors / weight as mae,

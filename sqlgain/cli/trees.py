@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from functools import wraps
 from typing import Any
@@ -14,7 +13,7 @@ import click
 from sqlgain.cli import flags
 from sqlgain.cli.output import echo
 from sqlgain.cli.tables import bar, print_table
-from sqlgain.markup.phrases import rate_text
+from sqlgain.markup.phrases import amount_text, rate_text
 from sqlgain.text import printable, rows_text, weight_text
 from sqlgain.trees.scores import Evaluation
 from sqlgain.trees.scoring import SQL_OUTPUTS
@@ -108,6 +107,11 @@ def _is_rare(score: Evaluation) -> bool:
 
 def _score_lines(score: Evaluation) -> list[str]:
     rows = rows_text(score.row_count)
+    if score.mae is not None and score.rmse is not None:
+        errors = (
+            f"MAE {amount_text(score.mae, None)}, RMSE {amount_text(score.rmse, None)} on {rows}"
+        )
+        return [errors if score.r2 is None else f"R² {score.r2:.3f}, {errors}"]
     lines = [
         f"Accuracy {score.accuracy:.1%} on {rows} "
         f"(majority baseline {score.baseline:.1%}), log loss {score.log_loss:.4f}"
@@ -135,7 +139,9 @@ def _class_table(score: Evaluation) -> _Table:
 
 
 def _leaf_table(score: Evaluation, top: int | None) -> _Table:
-    figure: Callable[[float], str] = rate_text
+    def figure(value: float) -> str:
+        return rate_text(value) if score.rmse is None else amount_text(value, score.rmse)
+
     rows = [
         [
             str(leaf.node_id),

@@ -25,6 +25,14 @@ def rate_text(rate: float) -> str:
     return f"{rate:.{decimals}%}"
 
 
+def amount_text(amount: float, spread: float | None) -> str:
+    """A number to three figures, or more if it takes more to show differences of about `spread`."""
+    size = min(filter(None, (abs(amount), spread)), default=0)
+    if not (amount and 1e-6 < size < 1e15):
+        return f"{amount:.4g}"
+    return f"{amount:,.{max(0, 2 - math.floor(math.log10(size)))}f}"
+
+
 def choice_text(values: Sequence[str], *, or_missing: bool) -> str:
     words = [label_text(value) for value in values[: _MOST_VALUES + 1]]
     if len(values) > _MOST_VALUES + 1:

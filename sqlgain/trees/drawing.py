@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sqlgain.markup.palette import Mix, Palette
-from sqlgain.markup.phrases import choice_text, range_text
+from sqlgain.markup.phrases import amount_text, choice_text, range_text
 from sqlgain.templates import macros
 from sqlgain.trees.nodes import Model, Node, children_of
 from sqlgain.trees.wording import worded
@@ -20,13 +20,25 @@ _MOST_BRANCHES = 60
 _UNFOLDED_NODES = 15
 
 
+@dataclass(frozen=True)
+class Level:
+    """Some rows' numeric target. `share` places their `mean` between the tree's lowest, or zero if
+    that is lower, and its highest. `usual` places the mean of all rows."""
+
+    weight: float
+    mean: str
+    std_dev: str
+    share: float
+    usual: float
+
+
 @dataclass
 class Branch:
     """A drawn node. `undrawn` counts the branches below it that there was no room for."""
 
     attribute: str | None
     phrase: str
-    mix: Mix
+    mix: Mix | Level
     children: list[Branch] = field(default_factory=list)
     undrawn: int = 0
     unfolded: bool = False
@@ -37,12 +49,12 @@ class Rule:
     """A leaf, with an (attribute, phrase) for each attribute tested on the way to it."""
 
     conditions: list[tuple[str | None, str]]
-    mix: Mix
+    mix: Mix | Level
     sql: str
 
 
 class Drawing:
-    """Nodes that no row reached are left out."""
+    """Nodes that no row reached are left out. A regression tree has no `palette`."""
 
     def __init__(self, nodes: Sequence[Node], model: Model) -> None:
         self._nodes = {node.node_id: node for node in nodes if node.row_count}
@@ -51,9 +63,15 @@ class Drawing:
         self._wording = model.wording
         counts = json.loads(self._root.class_counts)
         self.target = model.target
-        self.palette = Palette(
-            counts, keep_order=model.target_edges is not None, positive=model.positive
+        is_binned = model.target_edges is not None
+        self.palette = (
+            None
+            if model.is_regression
+            else Palette(counts, keep_order=is_binned, positive=model.positive)
         )
+        means = [node.mean or 0 for node in nodes if node.row_count]
+        self._floor = min(0, *means)
+        self._span = max(means) - self._floor or 1
         self.leaves = [node for node in self._nodes.values() if node.is_leaf]
 
     def branches(self) -> Branch:
@@ -85,8 +103,17 @@ class Drawing:
         leaves = sorted(self.leaves, key=excess, reverse=True)[:most]
         return [Rule(self._conditions(leaf), self._mix(leaf), leaf.rule_sql) for leaf in leaves]
 
-    def _mix(self, node: Node) -> Mix:
-        return self.palette.mix(json.loads(node.class_counts))
+    def _mix(self, node: Node) -> Mix | Level:
+        if self.palette:
+            return self.palette.mix(json.loads(node.class_counts))
+        mean, usual, spread = node.mean or 0, self._root.mean or 0, self._root.std_dev
+        return Level(
+            node.row_count,
+            amount_text(mean, spread),
+            amount_text(node.std_dev or 0, spread),
+            (mean - self._floor) / self._span,
+            (usual - self._floor) / self._span,
+        )
 
     def _conditions(self, node: Node) -> list[tuple[str | None, str]]:
         path = []

@@ -17,14 +17,35 @@ from sqlgain.options import Options
 from sqlgain.prepare.classes import count_classes
 from sqlgain.prepare.dataset import Dataset, choose_dataset
 from sqlgain.trees.nodes import Model, ModelColumn, Node
+from sqlgain.trees.outcomes import tidy
 from sqlgain.trees.scores import Evaluation, LeafScore, leaf_scores
-from sqlgain.trees.scoring import check_width, chosen_positive, matching_column, outline_for
-from sqlgain.trees.unseen import report_unseen, tested_names
+from sqlgain.trees.scoring import (
+    check_width,
+    chosen_positive,
+    matching_column,
+    measured_column,
+    outline_for,
+)
+from sqlgain.trees.unseen import report_unseen
 
 _DOING = "Scoring rows"
 _CLASS_COLUMNS = {
     "node": "integer",
     **dict.fromkeys(("weight", "squares", "positives", "of_positive", "of_actual"), "double"),
+}
+_ERROR_COLUMNS = {
+    "node": "integer",
+    **dict.fromkeys(
+        (
+            "predicted",
+            "weight",
+            "squares",
+            "errors",
+            "absolute_errors",
+            "squared_errors",
+        ),
+        "double",
+    ),
 }
 
 
@@ -55,12 +76,37 @@ class Judge:
     evidence: float = math.inf
 
     def evaluate(self) -> Evaluation:
-        model = self.model
-        grown = ModelColumn(model.target, model.target_type, model.target_type, "target")
-        target = matching_column(self.workspace, self.source, grown)
-        dataset = replace(choose_dataset(self.source, target.name, self.options), target=target)
-        tree = outline_for(self.workspace, self.source, self.nodes, model, self.options)
-        return self._on_classes(dataset, tree)
+        workspace, source, model = self.workspace, self.source, self.model
+        if model.is_regression:
+            target = measured_column(workspace, source, model.target)
+        else:
+            grown = ModelColumn(model.target, model.target_type, model.target_type, "target")
+            target = matching_column(workspace, source, grown)
+        dataset = replace(choose_dataset(source, target.name, self.options), target=target)
+        tree = outline_for(workspace, source, self.nodes, model, self.options)
+        return (self._on_numbers if model.is_regression else self._on_classes)(dataset, tree)
+
+    def _on_numbers(self, dataset: Dataset, tree: Any) -> Evaluation:
+        workspace, scorer = self.workspace, self.workspace.scorer
+        # With a center, all the rows are one class. Counting it checks them and their weights.
+        dataset, _ = count_classes(workspace, self.source, replace(dataset, center=0.0), 1)
+        query = workspace.sql.node_errors(dataset, tree)
+        rows = workspace.run(query, _DOING)
+        if not all(total is not None and math.isfinite(total) for row in rows for total in row):
+            raise SqlgainError(
+                f'Target "{dataset.target.name}" has infinite values, so its errors are too. '
+                f"Leave those rows out with {option('where')}."
+            )
+        self._report_unseen(tree, [node_id for node_id, *_ in rows])
+        counts = scorer.sql.subquery(scorer.sql.constants(_ERROR_COLUMNS, rows))
+        weight, r2, mae, rmse = scorer.run(scorer.sql.error_scores(counts))[0]
+        return Evaluation(
+            row_count=float(tidy(weight / dataset.weight_factor)),
+            r2=None if r2 is None else round(r2, 11) + 0.0,
+            mae=_steady(mae),
+            rmse=_steady(rmse),
+            leaves=self._leaves(scorer.sql.leaf_means, counts, dataset.weight_factor),
+        )
 
     def _on_classes(self, dataset: Dataset, tree: Any) -> Evaluation:
         scorer, positive = self.workspace.scorer, chosen_positive(self.model, self.options.positive)
@@ -103,10 +149,9 @@ class Judge:
                 f'Target "{target.name}" has more classes than the limit of {limits.CLASSES:,}. '
                 f"Check the source, or keep some with {option('where')}."
             )
-        names = tested_names(self.source, tree)
-        check_width(workspace, len(names), len(model.classes) if tree["shared"] else 0)
+        check_width(workspace, len(tree["sources"]), len(model.classes) if tree["shared"] else 0)
         number = None if positive is None else model.classes.index(positive)
-        rows = workspace.run(sql.class_cells(dataset, names, tree, literals, number), _DOING)
+        rows = workspace.run(sql.class_cells(dataset, tree, literals, number), _DOING)
         return dataset, [
             cell._replace(
                 actual=canonical(cell.actual, target.type)

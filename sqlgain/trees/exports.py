@@ -6,7 +6,7 @@ import html
 from collections import Counter
 from collections.abc import Sequence
 
-from sqlgain.markup.phrases import rate_text
+from sqlgain.markup.phrases import amount_text, rate_text
 from sqlgain.text import printable, rows_text
 from sqlgain.trees.nodes import Model, Node, children_of
 from sqlgain.trees.wording import condition_text, value_text, worded
@@ -16,8 +16,11 @@ _MOST_LINES = 60
 _MOST_VALUES = 6
 
 
-def _summary(node: Node, model: Model) -> str:
+def _summary(node: Node, root: Node, model: Model) -> str:
     label, rows = value_text(node.prediction), rows_text(node.row_count)
+    if model.is_regression:
+        mean, spread = (amount_text(n or 0, root.std_dev) for n in (node.mean, node.std_dev))
+        return f"mean {mean}, sd {spread} ({rows})"
     if not node.row_count:
         return f"{label} (no rows)"
     if model.positive is None or node.rate is None:
@@ -25,9 +28,11 @@ def _summary(node: Node, model: Model) -> str:
     return f"{rate_text(node.rate)} {value_text(model.positive)}{_lift(node)} ({rows})"
 
 
-def _conclusion(leaf: Node, model: Model) -> str:
+def _conclusion(leaf: Node, root: Node, model: Model) -> str:
     if model.positive is None or leaf.rate is None:
-        return f"{model.target} = {_summary(leaf, model)}"
+        return (
+            f"{model.target} {'has' if model.is_regression else '='} {_summary(leaf, root, model)}"
+        )
     share = f"{rate_text(leaf.rate)} of {rows_text(leaf.row_count)}"
     return f"{model.target} = {value_text(model.positive)} in {share}{_lift(leaf)}"
 
@@ -61,7 +66,7 @@ def as_text(nodes: Sequence[Node], model: Model, depth: int | None) -> str:
         test = model.target if node is nodes[0] else _test_text(node, model)
         below = children[node.node_id][:most_branches] if node.depth < depth else []
         more = " ..." if len(below) < len(children[node.node_id]) else ""
-        lines.append(printable(f"{lead}{test}: {_summary(node, model)}{more}"))
+        lines.append(printable(f"{lead}{test}: {_summary(node, nodes[0], model)}{more}"))
         for child in reversed(below):
             branch, rail = ("└── ", "    ") if child is below[-1] else ("├── ", "│   ")
             stack.append((child, indent + branch, indent + rail))
@@ -78,13 +83,13 @@ def as_rules(nodes: Sequence[Node], model: Model) -> str:
     """A line per leaf that has rows, the largest first."""
     leaves = [node for node in nodes if node.is_leaf and node.row_count]
     return "\n".join(
-        printable(f"if {leaf.rule_text} then {_conclusion(leaf, model)}")
+        printable(f"if {leaf.rule_text} then {_conclusion(leaf, nodes[0], model)}")
         for leaf in sorted(leaves, key=lambda leaf: -leaf.row_count)
     )
 
 
-def _box_lines(node: Node, model: Model) -> list[str]:
-    return [*([] if node.is_leaf else [f"{node.split_attribute}?"]), _summary(node, model)]
+def _box_lines(node: Node, root: Node, model: Model) -> list[str]:
+    return [*([] if node.is_leaf else [f"{node.split_attribute}?"]), _summary(node, root, model)]
 
 
 def _edge_text(node: Node, model: Model) -> str:
@@ -100,7 +105,8 @@ def as_dot(nodes: Sequence[Node], model: Model) -> str:
     lines = ["digraph tree {", '  node [shape=box, fontname="sans-serif"];']
     for node in nodes:
         style = ", style=rounded" if node.is_leaf else ""
-        lines.append(f'  n{node.node_id} [label="{label(*_box_lines(node, model))}"{style}];')
+        box = label(*_box_lines(node, nodes[0], model))
+        lines.append(f'  n{node.node_id} [label="{box}"{style}];')
         if node.parent_id is not None:
             edge = label(_edge_text(node, model))
             lines.append(f'  n{node.parent_id} -> n{node.node_id} [label="{edge}"];')
@@ -118,7 +124,8 @@ def as_mermaid(nodes: Sequence[Node], model: Model) -> str:
     lines = ["flowchart TD"]
     for node in nodes:
         left, right = "()" if node.is_leaf else "[]"
-        lines.append(f'  n{node.node_id}{left}"{label(*_box_lines(node, model))}"{right}')
+        box = label(*_box_lines(node, nodes[0], model))
+        lines.append(f'  n{node.node_id}{left}"{box}"{right}')
         if node.parent_id is not None:
             edge = label(_edge_text(node, model))
             lines.append(f'  n{node.parent_id} -->|"{edge}"| n{node.node_id}')

@@ -15,6 +15,7 @@ from sqlgain.trees.evaluation import Judge
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.nodes import Model, Node, model_columns, with_rates
 from sqlgain.trees.presets import Rules
+from sqlgain.trees.scoring import refuse_class_options
 from sqlgain.trees.shrinkage import shrinkage_for
 from sqlgain.trees.tabulate import tabulate
 
@@ -31,7 +32,7 @@ def finish(
     dataset = prepared.dataset
     nodes, wording = tabulate(prepared, root, codings, rules)
     model = replace(_model(prepared, codings, rules, options, len(nodes)), wording=wording)
-    if options.algorithm == "auto":
+    if options.algorithm == "auto" and not model.is_regression:
         row_weight = 1 / (rules.weight_scale * dataset.weight_factor)
         model = replace(model, shrinkage=shrinkage_for(root, row_weight))
     nodes = with_rates(nodes, model.positive)
@@ -63,13 +64,16 @@ def _model(
         **{role: column and column.name for role, column in roles.items()},
         **{name: sql and sql_without_secrets(sql) for name, sql in conditions.items()},
     }
+    labels = classes.labels if dataset.center is None else ()
+    if not labels:
+        refuse_class_options(dataset.target.name, options)
     return Model(
         target=dataset.target.name,
         target_type=dataset.target.type,
         target_edges=classes.edges,
-        classes=classes.labels,
+        classes=labels,
         columns=model_columns(prepared.source, [coding.attribute for coding in codings]),
         options=settings,
         node_count=node_count,
-        positive=positive_class(classes.labels, classes.weights, options.positive),
+        positive=positive_class(labels, classes.weights, options.positive),
     )

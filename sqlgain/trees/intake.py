@@ -29,9 +29,13 @@ def open_rows(
 ) -> Source:
     """Rows that are opened `to_predict` need no target, and keep their other columns as written."""
     values = _tested_values(nodes)
-    types, grown = {}, {}
+    types: dict[str, str] = {}
+    grown = {}
     for column in model.columns:
-        if column.name in values and column.kind == "presence":
+        if column.name in values and column.part:
+            origin = macros().origin_of(column)
+            types.setdefault(origin["name"], origin["type"])
+        elif column.name in values and column.kind == "presence":
             types[column.name] = "text"
         elif column.name in values:
             types[column.name] = "boolean" if column.stored_type == "boolean" else column.type
@@ -39,7 +43,7 @@ def open_rows(
     if not to_predict:
         knows_units = any(column.unit is not None for column in model.columns)
         labels = tuple(model.classes) if family(model.target_type) == "text" else ()
-        types[model.target] = model.target_type
+        types[model.target] = "double" if model.is_regression else model.target_type
         grown[model.target] = Grown("" if knows_units else None, labels=labels)
     for name, known in grown.items():
         # Cleaned cells could never equal a value that was stored with padding.

@@ -34,10 +34,10 @@ class Node:
     gain: float | None
     gain_ratio: float | None
     row_count: float
-    entropy: float
+    entropy: float | None
     class_counts: str
     prediction: str
-    confidence: float
+    confidence: float | None
     model: str | None
     rate: float | None = None
     lift: float | None = None
@@ -66,13 +66,25 @@ def model_columns(source: Source, attributes: Iterable[Attribute]) -> list[Model
     for a in attributes:
         notation = source.notations.get(a.name, Notation())
         case = "kept" if a.declared and a.kind == "nominal" else notation.case
-        columns.append(ModelColumn(a.name, a.stored_type, a.type, a.kind, notation.unit, case))
+        columns.append(
+            ModelColumn(
+                a.name,
+                a.stored_type,
+                a.type,
+                a.kind,
+                notation.unit,
+                case,
+                part=a.part,
+                origin=a.origin,
+            )
+        )
     return columns
 
 
 @dataclass(frozen=True)
 class Model:
-    """What a tree needs besides its nodes. `classes` are in the order that breaks ties."""
+    """What a tree needs besides its nodes. `classes` are in the order that breaks ties.
+    A regression tree has none."""
 
     target: str
     target_type: str
@@ -88,6 +100,10 @@ class Model:
     shrinkage: dict[str, float] | None = None
     #: By attribute, the words for the tested values that are not shown as they are stored.
     wording: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    @property
+    def is_regression(self) -> bool:
+        return not self.classes
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)

@@ -39,6 +39,21 @@ def outline(
     return sql.outline(nodes, model, columns, sql.shared_attributes(model, may_be_missing))
 
 
+def refuse_class_options(target: str, options: Options) -> None:
+    """A regression tree has no classes for these options to be about."""
+    given = {"positive": options.positive, "threshold": options.threshold}
+    for name, value in {**given, "probabilities": options.probabilities or None}.items():
+        if value is not None:
+            raise _no_classes(target, option(name))
+
+
+def _no_classes(target: str, wanted: str) -> SqlgainError:
+    return SqlgainError(
+        f'{wanted} is about classes, but the tree predicts "{target}" as a number. Leave it out, '
+        f"or grow a tree of classes with {option('target_bins')} or {option('nominal')}."
+    )
+
+
 def chosen_positive(model: Model, named: object) -> str | None:
     """The class of interest: the one `named`, or else the tree's own."""
     return model.positive if named is None else positive_class(model.classes, (), named)
@@ -46,6 +61,8 @@ def chosen_positive(model: Model, named: object) -> str | None:
 
 def needed_positive(model: Model, named: object, purpose: str) -> str:
     """The class of interest, without which `purpose` has no meaning."""
+    if model.is_regression:
+        raise _no_classes(model.target, purpose)
     if (positive := chosen_positive(model, named)) is None:
         raise SqlgainError(
             f"{purpose} is about one class. Name it in {option('positive')}: "
@@ -56,6 +73,8 @@ def needed_positive(model: Model, named: object, purpose: str) -> str:
 
 def apply_options(sql: Macros, tree: Any, model: Model, options: Options) -> None:
     """Check the options that are about classes, and have the outline `tree` follow them."""
+    if model.is_regression:
+        refuse_class_options(model.target, options)
     chosen_positive(model, options.positive)
     if options.threshold is not None:
         positive = needed_positive(model, options.positive, option("threshold"))
@@ -96,15 +115,29 @@ def outline_for(
 
 def matching_column(workspace: Workspace, source: Source, grown: ModelColumn) -> Column:
     """The source's column for one that the tree was grown on, if it can be read the same way."""
-    column = source.column(grown.name)
-    if type_ := workspace.sql.scoring_type(column, grown):
-        column = replace(column, type=type_)
-        _check_cells(workspace, source, column)
-        return column
+    sql = workspace.sql
+    needed = ModelColumn(**sql.needed_column(vars(grown)))
+    column = source.column(needed.name)
+    if type_ := sql.scoring_type(column, needed):
+        _check_cells(workspace, source, replace(column, type=type_))
+        return Column(**sql.scoring_column(column, type_, vars(grown)))
     raise SqlgainError(
         f'{source.title} has {column.type} in column "{column.name}", but the tree was grown on '
-        f"{grown.stored_type}. Cast the column in a query, or grow the tree again."
+        f"{needed.stored_type}. Cast the column in a query, or grow the tree again."
     )
+
+
+def measured_column(workspace: Workspace, source: Source, name: str) -> Column:
+    """The source's column for the target of a regression tree, read as a number."""
+    column = source.column(name)
+    column = replace(column, type=workspace.sql.as_attribute(column, 0, False, True)["type"])
+    if not workspace.sql.is_number(column.type):
+        raise SqlgainError(
+            f'{source.title} has {column.type} in column "{column.name}", but the tree predicts '
+            "a number. Cast the column in a query."
+        )
+    _check_cells(workspace, source, column)
+    return column
 
 
 def _check_cells(workspace: Workspace, source: Source, column: Column) -> None:

@@ -17,6 +17,7 @@ from sqlgain.io.columns import family
 from sqlgain.io.sources import Source
 from sqlgain.options import ALGORITHMS
 from sqlgain.prepare.classes import positive_class
+from sqlgain.templates import macros
 from sqlgain.trees.nodes import (
     ADDED_COLUMNS,
     FORMAT_VERSION,
@@ -131,7 +132,10 @@ def _check(nodes: Sequence[Node]) -> None:
         name = f"node {node.node_id}"
         _require(node.node_id not in seen, f"{name} appears twice")
         _require(all(getattr(node, field) is not None for field in _REQUIRED), f"{name} has gaps")
-        _check_counts(node, classes)
+        if model.is_regression:
+            _check_means(node)
+        else:
+            _check_counts(node, classes)
         if seen:
             _require(node.parent_id in seen, f"{name} has no parent")
             parent = seen[node.parent_id]
@@ -149,6 +153,16 @@ def _check(nodes: Sequence[Node]) -> None:
 def _check_model(model: Model) -> None:
     types = [model.target_type, *(t for c in model.columns for t in (c.type, c.stored_type))]
     _require(all(map(_is_type, types)), "its model names an unknown type")
+    parts = [(c.part, c.origin) for c in model.columns if (c.part, c.origin) != (None, None)]
+    _require(
+        all(
+            part in macros().dialect()["date_parts"]
+            and isinstance(origin, str)
+            and "\0" not in origin
+            for part, origin in parts
+        ),
+        "its model names an unknown part of a date",
+    )
     edges = model.target_edges
     texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
     texts += [note for c in model.columns for note in (c.unit, c.case) if note is not None]
@@ -159,6 +173,7 @@ def _check_model(model: Model) -> None:
         and isinstance(model.classes, list)
         and len(set(model.classes)) == len(model.classes)
         and (edges is None or len(edges) + 1 == len(model.classes))
+        and (model.classes or (model.options["algorithm"], model.shrinkage) == ("auto", None))
         and model.positive in (None, *model.classes)
         and model.options["algorithm"] in ALGORITHMS,
         "its model is malformed",
@@ -208,9 +223,19 @@ def _check_counts(node: Node, classes: set[str]) -> None:
     _require(
         all(0 < weight < math.inf for weight in counts.values())
         and math.isclose(sum(counts.values()), node.row_count, rel_tol=1e-6)
+        and node.confidence is not None
         and 0 <= node.confidence <= 1 + 1e-9,
         f"the counts of {name} do not add up",
     )
+
+
+def _check_means(node: Node) -> None:
+    name = f"node {node.node_id}"
+    is_number = _are_of([node.prediction], "double") and math.isfinite(float(node.prediction))
+    _require(is_number, f"{name} predicts no number")
+    _require(0 < node.row_count < math.inf, f"{name} has no count")
+    moments = (node.mean, node.std_dev)
+    _require(all(n is not None and math.isfinite(n) for n in moments), f"{name} has no mean")
 
 
 def _check_test(node: Node, type_: str) -> None:

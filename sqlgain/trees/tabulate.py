@@ -13,9 +13,10 @@ from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.grower import check_size
 from sqlgain.trees.growing import HIGH, LOW, MISSING, GrowingNode, Split
 from sqlgain.trees.nodes import Node
+from sqlgain.trees.outcomes import outcome_columns, tidy
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.rounding import rounded
-from sqlgain.trees.wording import PlainTest, path_text, worded
+from sqlgain.trees.wording import PlainTest, part_words, path_text, worded
 
 _Gap = tuple[int, int, int]
 
@@ -24,23 +25,20 @@ def tabulate(
     prepared: Prepared, root: GrowingNode, codings: Sequence[Coding], rules: Rules
 ) -> tuple[list[Node], dict[str, dict[str, str]]]:
     """The nodes, each before its children, and the `wording` of a model that they still lack."""
-    sql, scorer = prepared.workspace.sql, prepared.workspace.scorer
-    classes, base, factor = prepared.classes, prepared.options.base, prepared.dataset.weight_factor
+    sql = prepared.workspace.sql
+    base, factor = prepared.options.base, prepared.dataset.weight_factor
     by_index = {coding.attribute.index: coding for coding in codings}
     _complete_branches(root, by_index, rules)
     numbers = {grown: number for number, grown in enumerate(root.walk())}
     thresholds, wording = _thresholds(
         prepared, [grown.split for grown in numbers if grown.split], by_index
     )
-    cells = [
-        (number, weight) for grown, number in numbers.items() for weight in grown.counts.values()
-    ]
-    counts = scorer.sql.subquery(
-        scorer.sql.constants({"node": "integer", "weight": "double"}, cells)
-    )
-    entropies: dict[int, float] = dict(scorer.run(scorer.sql.entropies(counts, ["node"], base)))
+    outcomes = outcome_columns(prepared, list(numbers), rules)
     tested = {grown.split.attribute for grown in numbers if grown.split}
     columns = {index: _rule_column(prepared, by_index[index]) for index in tested}
+    for column in (columns[index] for index in sorted(tested)):
+        if words := part_words(column.part):
+            wording[column.name] = words
     conditions: dict[PlainTest, str] = {}
     paths: dict[GrowingNode, list[PlainTest]] = {root: []}
     nodes = []
@@ -57,12 +55,6 @@ def tabulate(
                     test, columns[coding.attribute.index], coding.attribute.type
                 )
             paths[grown] = sql.merged_path(paths[parent], test)
-        counted = parent if parent and not grown.counts else grown
-        majority = _majority(counted, rules.tolerance)
-        weights = {
-            classes.labels[class_]: _tidy(grown.counts[class_] / factor)
-            for class_ in sorted(grown.counts)
-        }
         nodes.append(
             Node(
                 node_id=number,
@@ -79,12 +71,9 @@ def tabulate(
                 split_attribute=by_index[split.attribute].attribute.name if split else None,
                 gain=round(split.gain / math.log2(base), 11) if split else None,
                 gain_ratio=round(float(split.gain_ratio), 11) if split else None,
-                row_count=float(_tidy(grown.weight / factor)),
-                entropy=round(entropies.get(number, 0.0), 11),
-                class_counts=json.dumps(weights, ensure_ascii=False),
-                prediction=classes.labels[majority],
-                confidence=_tidy(counted.counts[majority]) / _tidy(counted.weight),
+                row_count=float(tidy(grown.weight / factor)),
                 model=None,
+                **outcomes[number],
             )
         )
     return nodes, wording
@@ -98,16 +87,6 @@ def _rule_column(prepared: Prepared, coding: Coding) -> Column:
         return column
     has_nan = workspace.run(workspace.sql.first_nan(source.relation, column.name))
     return column if has_nan else Column(column.name, "decimal", "decimal")
-
-
-def _tidy(weight: float) -> float:
-    """A weight without the last digits, which depend on the order of a parallel sum."""
-    return int(weight) if weight % 1 == 0 else float(f"{weight:.11g}")
-
-
-def _majority(grown: GrowingNode, tolerance: float) -> int:
-    enough = max(grown.counts.values()) * (1 - 1e-11) - tolerance
-    return min(class_ for class_, weight in grown.counts.items() if weight >= enough)
 
 
 def _complete_branches(root: GrowingNode, codings: Mapping[int, Coding], rules: Rules) -> None:

@@ -60,11 +60,16 @@ class Tree:
 
     @property
     def importance(self) -> dict[str, float]:
-        """Each tested attribute's share of the tree's gain, the largest first."""
+        """Each tested attribute's share of the tree's gain, the largest first. In a regression
+        tree it is its share of the variance that the tree removes."""
         gains: dict[str, float] = defaultdict(float)
+        by_id = {node.node_id: node for node in self.nodes}
         for node in self.nodes:
-            if node.split_attribute is not None:
+            if not self.model.is_regression and node.split_attribute is not None:
                 gains[node.split_attribute] += node.row_count * (node.gain or 0)
+            elif node.mean is not None and node.parent_id is not None:
+                shift = node.mean - (by_id[node.parent_id].mean or 0)
+                gains[node.attribute or ""] += node.row_count * shift * shift
         total = sum(gains.values()) or 1
         return {name: gains[name] / total for name in sorted(gains, key=lambda name: -gains[name])}
 

@@ -9,11 +9,6 @@ from sqlgain.errors import SqlgainError, option
 from sqlgain.io.sources import Source
 
 
-def tested_names(source: Source, tree: Any) -> list[str]:
-    """The source's names of the columns that a tree's outline tests."""
-    return [source.column(name).name for name in tree["columns"]]
-
-
 def report_unseen(
     workspace: Workspace, source: Source, tree: Any, allowed: bool, *, is_holdout: bool = False
 ) -> None:
@@ -22,7 +17,7 @@ def report_unseen(
     sql = workspace.sql
     if not sql.open_nodes(tree):
         return
-    query = sql.unseen_values(source.relation, tested_names(source, tree), tree)
+    query = sql.unseen_values(source.relation, tree)
     finding = sql.unseen_finding(workspace.run(query, "Checking values"), tree)
     if finding is None:
         return

@@ -9,6 +9,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 _PLAIN = re.compile(r"[^\s,'\"{}]+( [^\s,'\"{}]+)*")
+_PART_NAMES = {
+    "weekday": ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"),
+    "month": ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"),
+}
 
 
 class Test(Protocol):
@@ -30,11 +34,18 @@ class PlainTest:
     includes_null: bool | None
 
 
+def part_words(part: str | None) -> dict[str, str]:
+    """The names of the values of a date's `part`, in their order, if they have names."""
+    return {str(number): name for number, name in enumerate(_PART_NAMES.get(part or "", ()), 1)}
+
+
 def worded(test: Test, wording: Mapping[str, Mapping[str, str]]) -> PlainTest:
-    """`test` with its values as they are shown. `wording` is a model's."""
+    """`test` with its values as they are shown. `wording` is a model's, and sets their order."""
     words, value = wording.get(test.attribute or "", {}), test.value
     if value is not None and words and test.operator == "in":
-        value = json.dumps([words.get(label, label) for label in json.loads(value)])
+        labels = json.loads(value)
+        named = [word for label, word in words.items() if label in labels]
+        value = json.dumps(named + [label for label in labels if label not in words])
     elif value is not None:
         value = words.get(value, value)
     return PlainTest(test.attribute, test.operator, value, test.includes_null)

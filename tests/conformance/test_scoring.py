@@ -9,6 +9,7 @@ import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.cli import main
 from tests.conformance.conftest import SERVERS
+from tests.helpers.building import BUSY, VISITS
 
 POSTGRES = SERVERS[0]
 EVERY_ENGINE = pytest.mark.parametrize("engine", ["duck", "sqlite", *SERVERS], indirect=True)
@@ -92,6 +93,40 @@ def test_scores_thresholds_and_unseen_values_are_alike_on_every_engine(duck, eng
             for site in (engine, duck)
         )
         assert found == pytest.approx(wanted)
+
+
+@EVERY_ENGINE
+def test_a_regression_tree_scores_alike_on_every_engine(duck, engine):
+    columns = {"plan": "varchar", "x": "double", "y": "integer"}
+    rows = [(f"p{n % 3}", n % 7 or None, n % 3 * 100 + n % 7 * 30 + n % 11) for n in range(210)]
+    for site in (duck, engine):
+        fresh(site, "priced", columns, rows)
+    tree = sqlgain.grow("priced", "y", db=duck.db, max_depth=3)
+    ours, theirs = (tree.evaluate("priced", db=site.db) for site in (engine, duck))
+    assert (ours.r2, ours.mae) == pytest.approx((theirs.r2, theirs.mae))
+    assert ours.r2 > 0.8
+    total = sum(row["prediction"] for row in tree.predict("priced", db=engine.db))
+    ((by_sql,),) = engine.run(f"select sum({tree.to_sql(engine.dialect)}) from priced")
+    assert (
+        total
+        == pytest.approx(by_sql)
+        == sum(leaf.row_count * leaf.predicted for leaf in theirs.leaves)
+    )
+
+
+@EVERY_ENGINE
+@pytest.mark.parametrize("type_", ["timestamp", "varchar"])
+def test_the_parts_of_a_date_are_scored_on_every_engine(duck, engine, type_):
+    visits = f"select seen, {BUSY} as y from ({VISITS})"
+    duck.run(
+        f"create or replace table visits_{type_} as select seen::{type_} as seen, y from ({visits})"
+    )
+    tree = sqlgain.grow(f"visits_{type_}", "y", db=duck.db)
+    assert len({node.attribute for node in tree.nodes[1:]}) == 4
+    rows = duck.run(f"from visits_{type_}")[::9]
+    fresh(engine, "visits", {"seen": type_, "y": "varchar"}, rows)
+    assert mistakes(tree, engine, "visits") == []
+    assert engine.run(f"select y from visits where y <> {tree.to_sql(engine.dialect)}") == []
 
 
 def test_labels_that_round_to_one_real_repeat_no_row(duck):

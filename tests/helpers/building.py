@@ -32,3 +32,12 @@ def leaves(tree):
 def uniform(stream):
     """SQL for a number in [0, 1) that depends only on the column `i`."""
     return f"(hash(hash(i) // 1024 + {stream}) % 1000000007 / 1000000007)"
+
+
+#: A visit every 19 hours for four years, and a class that depends on its time and its parts.
+VISITS = "select timestamp '2020-01-01' + interval (i * 19) hour as seen from range(1845) as r (i)"
+BUSY = """
+    case when seen > '2023-06-15' then 'closed' when isodow(seen) >= 6 then 'weekend'
+        when month(seen) in (2, 11, 12) then 'winter' when hour(seen) > 17 then 'late' else 'day'
+    end
+"""

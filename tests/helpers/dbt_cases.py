@@ -2,7 +2,7 @@
 
 import sqlgain
 from tests.helpers import reference
-from tests.helpers.building import FIXTURES
+from tests.helpers.building import BUSY, FIXTURES, VISITS
 
 ALGORITHMS = ("auto", "id3", "c45")
 
@@ -58,6 +58,8 @@ TREES = {
     "flag_auto": ("shop", "flag", {}),
     "presence_c45": ("refunds", "churned", {"algorithm": "c45"}),
     "plan_auto": ("shop", "churned", {"columns": "plan"}),
+    "spend_auto": ("shop", "spend", {"columns": ["joined", "plan", "churned"]}),
+    "visits_auto": ("visits", "y", {}),
     "binned_auto": ("shop", "spend", {"target_bins": 3}),
     "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
 }  # fmt: skip
@@ -112,6 +114,7 @@ def create_tables(con):
         "scored": "select *, 1 as confidence from shop",
         "doubles": TENTHS.format("float8"),
         "reals": TENTHS.format("real"),
+        "visits": f"select *, {BUSY} as y from ({VISITS})",
         "respelt": "select * replace (upper(plan) || 's' as plan) from shop",
         "refunds": "select if(churned = 'yes', 'r' || id, null) as ref, plan, churned from shop",
     }.items():
@@ -120,7 +123,8 @@ def create_tables(con):
         sqlgain.grow(table, target, db=con, into=name, **options)
     for table in ("doubles", "reals"):
         sqlgain.grow(table, "y", db=con, into=f"{table}_id3", algorithm="id3")
-    con.execute((FIXTURES / "format_1.sql").read_text(encoding="utf-8"))
+    for fixture in sorted(FIXTURES.glob("format_*.sql")):
+        con.execute(fixture.read_text(encoding="utf-8"))
     flags = "is_leaf::text as is_leaf, includes_null::text as includes_null"
     con.execute(f"create table text_flags as select * replace ({flags}) from shop_auto")
     for name, (edit, _) in DAMAGE.items():
@@ -166,7 +170,11 @@ MODELS = {
     "entropy_nominal": model("table", "entropy", "shop_view", target="fee", nominal=["fee"]),
     **{
         f"predict_{tree}": model(
-            "table", "predict", table, tree=tree, probabilities=table != "adult"
+            "table",
+            "predict",
+            table,
+            tree=tree,
+            probabilities=table != "adult" and "spend" not in tree,
         )
         for tree, (table, *_) in TREES.items()
     },
@@ -181,6 +189,8 @@ MODELS = {
     "predict_unseen": model("table", "predict", "respelt", tree="plan_auto", allow_unseen=True),
     "predict_format_1": model("table", "predict", "parcels", tree="auto_tree", probabilities=True),
     "predict_format_1_rare": model("table", "predict", "parcels", tree="c45_tree", threshold=0.2),
+    "predict_format_2": model("table", "predict", "shipments", tree="late_tree"),
+    "predict_format_2_number": model("view", "predict", "shipments", tree="hours_tree"),
     "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }
@@ -227,6 +237,7 @@ REFUSED = {
     "threshold": (model("table", "predict", "shop", tree="shop_auto", threshold=2), "from 0 to 1"),
     "positive": (model("table", "predict", "shop", tree="shop_auto", positive="ys"), 't: "yes"'),
     "no_positive": (model("table", "predict", "odd", tree="odd_auto", threshold=0.5), "one class"),
+    "number": (model("table", "predict", "shop", tree="spend_auto", threshold=0), "about classes"),
     "no_tree": (model("table", "predict", "shop", tree="shop"), "is not a tree table"),
     **{
         f"tree_{name}": (model("table", "predict", "shop", tree=f"bad_{name}"), message)

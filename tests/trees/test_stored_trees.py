@@ -1,7 +1,6 @@
 """Tree tables that were stored long ago, damaged, or edited with ill will."""
 
 import json
-from pathlib import Path
 
 import duckdb
 import pyarrow
@@ -11,15 +10,16 @@ from hypothesis import strategies as st
 
 import sqlgain
 from sqlgain import SqlgainError
+from tests.helpers.building import FIXTURES
 
-#: Written by sqlgain 0.1.0. Users have such tables, so the file must never be regenerated.
-FIXTURE = (Path(__file__).parents[1] / "fixtures" / "format_1.sql").read_text(encoding="utf-8")
+#: Users have such tables, so these files must never be regenerated.
+STORED = [(FIXTURES / f"format_{n}.sql").read_text(encoding="utf-8") for n in (1, 2)]
 
 
 @pytest.fixture(scope="module")
 def database():
     with duckdb.connect() as con:
-        con.execute(FIXTURE)
+        con.execute("".join(STORED))
         yield con
 
 
@@ -43,6 +43,21 @@ def test_a_format_1_tree_predicts_as_it_always_did(con, algorithm):
     ]
     by_sql = con.sql(f"select parcel, {tree.to_sql()} from parcels order by parcel").fetchall()
     assert by_sql == [row[:2] for row in expected]
+
+
+@pytest.mark.parametrize("table", ["late_tree", "hours_tree"])
+def test_a_format_2_tree_predicts_and_reads_as_it_always_did(con, table):
+    tree = sqlgain.load(table, db=con)
+    expected = con.sql(f"""
+        select shipment, prediction, confidence, node_id from expected_2
+        where tree = '{table}' order by shipment""").fetchall()
+    assert len(expected) == 7
+    assert [
+        (row["shipment"], str(row["prediction"]), row["confidence"], row["node_id"])
+        for row in tree.predict("shipments", db=con)
+    ] == [(*row[:2], pytest.approx(row[2]), row[3]) for row in expected]
+    assert (tree.holdout.auc or tree.holdout.r2) > 0.8 and len(tree.holdout.leaves) > 2
+    assert "weekday(sent) in {Sat, Sun}" in str(tree) and "weight <= 10:" in str(tree)
 
 
 def test_a_format_1_tree_gains_rates_and_can_be_stored_again(con):
@@ -134,7 +149,7 @@ ATTACKS = [
 ]
 
 
-def use(con, table):
+def use(con, table, rows="parcels"):
     """Do all that can be done with a tree. It may be refused, but must run no SQL of its own."""
     con.execute("create or replace sequence calls")
     try:
@@ -143,11 +158,11 @@ def use(con, table):
         for export in (tree.to_text, tree.to_rules, tree.to_dot, tree.to_mermaid, tree.to_json):
             export()
         try:
-            con.execute(f"select {expression} from parcels").fetchall()
+            con.execute(f"select {expression} from {rows}").fetchall()
         except duckdb.Error as error:
             assert isinstance(error, duckdb.BinderException | duckdb.ConversionException)
         tree.to_relation().fetchall()
-        tree.predict("parcels", db=con, probabilities=True)
+        tree.predict(rows, db=con, probabilities=not tree.model.is_regression)
     except SqlgainError as error:
         assert "malformed (" not in str(error)
     assert con.sql("select nextval('calls')").fetchall() == [(1,)]
@@ -176,8 +191,9 @@ def test_a_word_replaced_throughout_a_tree_runs_no_sql(database, word):
         use(database, pyarrow.table(columns))
 
 
-@settings(max_examples=40)
-@given(data=st.data(), table=st.sampled_from(["auto_tree", "c45_tree"]))
+@pytest.mark.slow
+@settings(max_examples=80)
+@given(data=st.data(), table=st.sampled_from(["auto_tree", "c45_tree", "late_tree", "hours_tree"]))
 def test_an_edited_cell_is_refused_or_harmless(database, data, table):
     rows = [dict(vars(node)) for node in sqlgain.load(table, db=database).nodes]
     model = json.loads(rows[0]["model"])
@@ -190,4 +206,5 @@ def test_an_edited_cell_is_refused_or_harmless(database, data, table):
     def text(value):
         return value if value is None or isinstance(value, str) else json.dumps(value)
 
-    use(database, pyarrow.Table.from_pylist([{k: text(v) for k, v in r.items()} for r in rows]))
+    edited = pyarrow.Table.from_pylist([{k: text(v) for k, v in r.items()} for r in rows])
+    use(database, edited, "parcels" if table in ("auto_tree", "c45_tree") else "shipments")
