@@ -58,7 +58,9 @@ def _model(
     conditions = {name: getattr(options, name) for name in ("where", "holdout_where")}
     settings = {
         "algorithm": options.algorithm,
-        **{name: getattr(rules, name) for name in ("criterion", "max_depth", "prune")},
+        **{
+            name: getattr(rules, name) for name in ("criterion", "max_depth", "max_leaves", "prune")
+        },
         "min_leaf": float(f"{rules.min_leaf / dataset.weight_factor:.9g}"),
         **{name: getattr(options, name) for name in ("base", "bins", "target_bins", "holdout")},
         **{role: column and column.name for role, column in roles.items()},
