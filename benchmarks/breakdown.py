@@ -14,6 +14,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 from optbinning import OptimalBinning
+from two_classes import two_class_tables
 
 import sqlgain
 
@@ -75,12 +76,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     print("| Table | Bins | Held-out IV | Ratio | With training WoE | Ratio |")
     print("|---|---|---|---|---|---|")
-    for name in business.CLASSES:
-        frame, target = business.load(name)
-        if frame[target].nunique() != 2:
-            continue
-        outcome = frame.pop(target)
-        frame["y"] = (outcome == outcome.value_counts().idxmin()).astype(int)
+    for name, frame in two_class_tables():
         folds = [compare(*rows, same_bins=same_bins) for rows in business.folds(frame, "y")]
         bins, *values = np.mean(folds, axis=0).T
         cells = [f"{ours:.3f} / {theirs:.3f} | {ours / theirs:.0%}" for ours, theirs in values]

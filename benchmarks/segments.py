@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pysubgroup
 from tables import standard
+from two_classes import two_class_tables
 
 import sqlgain
 
@@ -61,12 +62,7 @@ def print_row(name: str, figures: np.ndarray) -> None:
 def compare_quality() -> None:
     print("| Table | Held-out quality | Overlap | Segments |\n|---|---|---|---|")
     tables = []
-    for name in business.CLASSES:
-        frame, target = business.load(name)
-        if frame[target].nunique() != 2:
-            continue
-        outcome = frame.pop(target)
-        frame["y"] = (outcome == outcome.value_counts().idxmin()).astype(int)
+    for name, frame in two_class_tables():
         folds = [
             [
                 measures(find(training, test), test.y.to_numpy())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 
 from sqlgain.counting.groups import GroupedRows
@@ -79,9 +78,10 @@ def find_segments(prepared: Prepared, positive: str | None, options: Options) ->
         attributes = [coding.attribute for coding in codings]
         holdout = hold_out(prepared.workspace, prepared.dataset, attributes, options.holdout)
         held_rows = holdout.held
-    with closing(GroupedRows(prepared, codings, holdout, with_squares=True)) as rows:
-        search = Search(prepared, rows, positive, options)
-        rules = search.run()
+    rows = GroupedRows(prepared, codings, holdout, with_squares=True)
+    search = Search(prepared, rows, positive, options)
+    rules = search.run()
+    rows.close()
     found = _described(prepared, codings, rules, search.outcome)
     if held_rows and found:
         return _with_holdout(prepared, found, held_rows, search.outcome)
