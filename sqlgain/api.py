@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING
 
@@ -10,19 +11,19 @@ from sqlgain.change.drift import Drift
 from sqlgain.change.runs import run_compare, run_drift
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.io.destination import destination, rows_destination
-from sqlgain.io.result_kinds import BREAKDOWN, PAIRS, RANKING, SEGMENTS, SELECTION, TREE
+from sqlgain.io.result_kinds import BREAKDOWN, PAIRS, RANKING, SEGMENTS, SELECTION, TREE, ResultKind
 from sqlgain.io.sources import open_source
 from sqlgain.options import Options, checked, lists_options
 from sqlgain.prepare.classes import class_entropy, read_classes
 from sqlgain.prepare.dataset import choose_dataset
-from sqlgain.prepare.prepared import prepare
+from sqlgain.prepare.prepared import Prepared, prepare
 from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
 from sqlgain.rates.breakdown import Bin, break_down, breakdown_columns
 from sqlgain.reporting.findings import gather
 from sqlgain.reporting.page import Report, checked_path, page, source_name, write
-from sqlgain.results import Records, column_types
+from sqlgain.results import Record, Records, column_types
 from sqlgain.segmenting.segments import Segment, list_segments, segment_columns
 from sqlgain.trees.nodes import NODE_COLUMNS
 from sqlgain.trees.storage import read_nodes
@@ -111,18 +112,9 @@ def breakdown(
     source: object, target: str, *, db: object = None, **options: Unpack[BreakdownKeywords]
 ) -> Records[Bin]:
     """Each column's values or intervals, with the rate or mean of `target` in them."""
-    settings = checked(options, "breakdown")
-    with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings, target=target)
-        # The result's columns depend on the target, but its place is checked before the work.
-        destination(workspace, opened, settings, BREAKDOWN)
-        prepared = prepare(workspace, opened, target, settings, "breakdown")
-        columns = breakdown_columns(prepared)
-        table = rows_destination(workspace, opened, settings, BREAKDOWN, columns)
-        bins = break_down(prepared)
-        if table:
-            table.write(bins.rows())
-        return bins
+    return _levels(
+        "breakdown", source, target, db, options, BREAKDOWN, breakdown_columns, break_down
+    )
 
 
 @lists_options
@@ -130,17 +122,9 @@ def segments(
     source: object, target: str, *, db: object = None, **options: Unpack[SegmentsKeywords]
 ) -> Records[Segment]:
     """Up to `k` groups of rows in which the rate or mean of `target` is high, best first."""
-    settings = checked(options, "segments")
-    with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings, target=target)
-        # The result's columns depend on the target, but its place is checked before the work.
-        destination(workspace, opened, settings, SEGMENTS)
-        prepared = prepare(workspace, opened, target, settings, "segments")
-        table = rows_destination(workspace, opened, settings, SEGMENTS, segment_columns(prepared))
-        found = list_segments(prepared)
-        if table:
-            table.write(found.rows())
-        return found
+    return _levels(
+        "segments", source, target, db, options, SEGMENTS, segment_columns, list_segments
+    )
 
 
 @lists_options
@@ -218,3 +202,27 @@ def load(table: object, *, db: object = None) -> Tree:
         opened = open_source(workspace, table, Options(), NODE_COLUMNS, verbatim=True)
         nodes = read_nodes(workspace, opened)
         return Tree(nodes, (), db, workspace.sql.dialect()["name"])
+
+
+def _levels(
+    call: str,
+    source: object,
+    target: str,
+    db: object,
+    options: Mapping[str, object],
+    kind: ResultKind,
+    columns: Callable[[Prepared], Mapping[str, str]],
+    find: Callable[[Prepared], Records[Record]],
+) -> Records[Record]:
+    """A result of rates or of means. Its `columns` are known only once the target has been read,
+    but its place is checked before the work."""
+    settings = checked(options, call)
+    with open_workspace(db, source, settings) as workspace:
+        opened = open_source(workspace, source, settings, target=target)
+        destination(workspace, opened, settings, kind)
+        prepared = prepare(workspace, opened, target, settings, call)
+        table = rows_destination(workspace, opened, settings, kind, columns(prepared))
+        found = find(prepared)
+        if table:
+            table.write(found.rows())
+        return found
