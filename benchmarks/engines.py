@@ -23,7 +23,7 @@ from tables import standard
 
 import sqlgain
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.servers.postgres import postgres_server
 from tests.servers.spark import spark_server

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import sqlgain
 from sqlgain.cli import main
 from sqlgain.cli.commands import commands
 from sqlgain.options import Options
@@ -52,3 +53,12 @@ def test_the_churn_example_and_the_readmes_python_run(capsys, monkeypatch, tmp_p
     exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], names)
     names["con"].close()
     assert f"```\n{capsys.readouterr().out}```" in README
+
+
+def test_the_query_in_how_it_works_gives_the_ranking_that_it_shows(con, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs" / "how-it-works.md").read_text(encoding="utf-8")
+    rows = con.execute(re.search(r"```sql\n(.*?)```", page, re.DOTALL)[1]).fetchall()
+    ranking = sqlgain.rank(EXAMPLES / "weather.csv", "play", order="gain")
+    assert rows == [pytest.approx((s.attribute, s.gain, s.gain_ratio)) for s in ranking]
+    assert "".join(f"| {name} | {gain:.3f} | {ratio:.3f} |\n" for name, gain, ratio in rows) in page

@@ -5,7 +5,7 @@
      may be none);
    - `weight_factor`, by which weights too small to square are multiplied;
    - `target_edges`: SQL for the upper edges of a binned target, or none;
-   - `center`: the mean of a target that is a measurement, or none. Such a target has one class, 0,
+   - `center`: a typical value of a target that is a measurement, or none. Such a target has one class, 0,
      its standard deviation in `spread`, and in `caps` the bounds for its extreme values, or none;
    - `classes`, as text, and the number of `rows`, or none where they are not known yet;
    - `weight_scale`: SQL for the number that turns weights into evidence (see evidence.sql).

@@ -5,9 +5,9 @@
    first divided by how much neighbouring periods usually differ. Short spells that stand out even
    then are set aside, and what is left is cut into long intervals. #}
 
-{# One row per attribute of `numbers`: how many times more than by chance neighbouring periods differ,
-   in the median and in the mean. The median of chi-squared is about its freedom less 0.6. #}
-{% macro period_dispersions(dataset, numbers) %}
+{# One row per attribute of `numbers`: how many times more than by chance neighbours differ among so
+   many `periods`, in the median and in the mean. The median of chi-squared is about its freedom less 0.6. #}
+{% macro period_dispersions(dataset, numbers, periods) %}
     {% set measure = sqlgain.measure_of(dataset) %}
     {% set statistics = sqlgain.scored_statistics(measure) %}
     {% set freedom = [1, dataset.classes | length - 1] | max %}
@@ -15,7 +15,7 @@
         select attribute, period, class, {{ sqlgain.summed(statistics) }}
         from {{ numbers }}
         join (
-            select attribute, code, dense_rank() over (partition by attribute order by {{ sqlgain.part_at('quantile', 128) }}) as period
+            select attribute, code, dense_rank() over (partition by attribute order by {{ sqlgain.part_at('quantile', periods) }}) as period
             from ({{ sqlgain.placed_codes(numbers, '(select 0 as attribute, 0 as code)', ['attribute']) }})
         ) using (attribute, code)
         group by all
@@ -36,12 +36,24 @@
     group by attribute, unit
 {% endmacro %}
 
+{# The condition on a cut of `numbers`: both sides are long. Where periods differ much, their
+   dispersion is itself uncertain, so a small shift needs about twice the usual evidence, in nats. #}
+{% macro is_lasting(numbers, dispersions) -%}
+    least(left_weight, right_weight) >= 0.04 * (select sum(weight) from {{ numbers }} where attribute = source.attribute)
+    and (gain > 0.03 or gain * all_weight > 20 or attribute in (select attribute from {{ dispersions }} where usual_dispersion < 2))
+{%- endmacro %}
+
 {# One row per attribute of `facts` that is held to its lasting shifts, with the list of the codes below
    them. One that shows neither shifts nor spells is left free, since a shift may show in part of the rows. #}
 {% macro lasting_cuts(dataset, counts, facts) %}
     {% set statistics = sqlgain.scored_statistics(sqlgain.measure_of(dataset)) %}
     with numbers as materialized ({{ sqlgain.number_counts(dataset, counts, facts, ['attribute']) }}),
-    dispersions as materialized ({{ sqlgain.period_dispersions(dataset, 'numbers') }}),
+    {#- Short periods show particular days, and long ones spells of some weeks. #}
+    dispersions as materialized (
+        select attribute, greatest(short.usual_dispersion, long.usual_dispersion) as usual_dispersion, short.mean_dispersion
+        from ({{ sqlgain.period_dispersions(dataset, 'numbers', 128) }}) as short
+        left join ({{ sqlgain.period_dispersions(dataset, 'numbers', 20) }}) as long using (attribute)
+    ),
     deflated as materialized (
         select attribute, code, class, binned{% for name in statistics %}, {{ name }} / usual_dispersion as {{ name }}{% endfor %}
         from numbers
@@ -61,10 +73,7 @@
         window whole as (partition by attribute)
         qualify not is_brief or sum(weight * is_brief::int) over whole > 0.25 * sum(weight) over whole
     ),
-    shifts as ({{ sqlgain.mdl_cuts(
-        dataset, 'ordinary', ['attribute'],
-        'least(left_weight, right_weight) >= 0.04 * (select sum(weight) from ordinary where ordinary.attribute = source.attribute)'
-    ) }})
+    shifts as ({{ sqlgain.mdl_cuts(dataset, 'ordinary', ['attribute'], sqlgain.is_lasting('ordinary', 'dispersions')) }})
     select attribute, coalesce(list(code order by code) filter (code is not null), [])
     from dispersions
     left join shifts using (attribute)

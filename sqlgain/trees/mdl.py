@@ -3,6 +3,10 @@
 A leaf's labels cost their Dirichlet-multinomial code length, and a split costs the bits that name
 its attribute and its test. Noise cannot be compressed, so it earns no splits, and a segment whose
 rate differs earns one even if the majority class stays the same.
+
+That strict test decides whether there is a tree at all. If there is, and its labels are mostly
+noise, further weak effects are likely, and a wrong split costs little once probabilities are
+shrunk. So such a tree is pruned at `lenient_bits`.
 """
 
 from __future__ import annotations
@@ -25,6 +29,11 @@ _PRICE, _CLEAN_PRICE = 0.9, 0.6
 #: A split that gains less than this share of its neighbour's bits only trims that one's edge.
 _SLIVER = 0.05
 _LARGE_NODE = 1000
+#: Of `lenient_bits`: the share of a split's bits that it pays, and the bits for each further rate
+#: or mean. They come from cross-validation on business tables.
+_LENIENT_PRICE, _PARAMETER_BITS = 0.7, 2.5
+#: With more evidence than this, a real effect would show clearly, so each doubling costs a bit.
+_AMPLE_EVIDENCE = 4000
 
 
 def stopped_paying(node: GrowingNode, rules: Rules) -> bool:
@@ -75,8 +84,28 @@ def length_costs(
     prior = min(_PRIORS, key=shortest)
     # A rare class also makes leaves pure, so labels count as clean only if the tree halves them.
     is_clean = prior <= _PURE and shortest(prior) < label_bits(root, prior, rules.weight_scale) / 2
-    price = _CLEAN_PRICE if is_clean else _PRICE
-    return partial(added_bits, prior, price)
+    strict = partial(added_bits, prior, _CLEAN_PRICE if is_clean else _PRICE)
+    if is_clean or root in cheapest(root, lambda _: 0, strict, 1e-6)[1]:
+        return strict
+
+    def lenient(node: GrowingNode) -> float:
+        if node.split is None:
+            return 0
+        return lenient_bits(node, codings, scales[node]) - _gained(node) * scales[node]
+
+    return lenient
+
+
+def lenient_bits(node: GrowingNode, codings: Mapping[int, Coding], scale: float) -> float:
+    """What a node's split must gain in a tree that is known to be more than chance."""
+    assert node.split
+    test_price = _LENIENT_PRICE if codings[node.split.attribute].is_numeric else 1
+    return (
+        test_price * node.split.penalty
+        + _LENIENT_PRICE * math.log2(node.split.candidates)
+        + _PARAMETER_BITS * max(1, len(node.counts) - 1)
+        + math.log2(max(1, node.weight * scale / _AMPLE_EVIDENCE))
+    )
 
 
 def drop_slivers(root: GrowingNode, codings: Mapping[int, Coding]) -> None:

@@ -7,48 +7,63 @@ prove differences without end, so it must also remove a fair share of the varian
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from functools import partial
 
+from sqlgain.prepare.codings import Coding
 from sqlgain.prepare.dataset import Dataset
 from sqlgain.trees.growing import GrowingNode
-from sqlgain.trees.mdl import split_scale
+from sqlgain.trees.mdl import lenient_bits, split_scale
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.pruning import Cost, cheapest
 
-#: The share of the pruned tree's squared error that each split must remove.
-_LEAST_SHARE = 1 / 700
+#: Each split must remove one part in so many of the pruned tree's squared error: one for every 40
+#: rows of evidence, within these bounds. They come from cross-validation on business tables.
+_ROWS_PER_PART, _FEWEST_PARTS, _MOST_PARTS = 40, 550, 1100
 #: Where the error is almost gone, this share of the target's variance stands in for it.
 _LEAST_ERROR = 0.01
 
 
-def variance_costs(root: GrowingNode, rules: Rules) -> Cost:
+def variance_costs(root: GrowingNode, codings: Mapping[int, Coding], rules: Rules) -> Cost:
     """What each split adds to the tree's squared error, with a price on its chance and its size."""
+    scales = {node: split_scale(node, rules) for node in root.walk() if node.split}
 
-    def added_error(price: float, node: GrowingNode) -> float:
+    def strict_bits(node: GrowingNode) -> float:
+        assert node.split
+        # Stating one more mean takes half a bit for every doubling of the rows.
+        mean_bits = math.log2(max(node.weight * scales[node], 2)) / 2
+        return node.split.penalty + math.log2(node.split.candidates) + mean_bits
+
+    def added_error(bits: Cost, price: float, node: GrowingNode) -> float:
         if node.split is None:
             return 0
-        evidence = node.weight * split_scale(node, rules)
-        # Stating one more mean takes half a bit for every doubling of the rows.
-        cost = (
-            node.split.penalty + math.log2(node.split.candidates) + math.log2(max(evidence, 2)) / 2
-        )
-        proved = node.split.trusted_gain * evidence
-        return price - node.removed_error * (1 - cost / max(proved, 1e-9))
+        proved = node.split.trusted_gain * node.weight * scales[node]
+        return price - node.removed_error * (1 - bits(node) / max(proved, 1e-9))
 
-    def error_left(price: float) -> float:
-        cut = set(cheapest(root, lambda _: 0, partial(added_error, price), 0)[1])
-        leaves, error = [root], 0.0
-        while leaves:
-            node = leaves.pop()
-            if node.split is None or node in cut:
-                error += node.squared_error
-            else:
-                leaves += node.children
-        return max(error, _LEAST_ERROR * root.squared_error)
-
+    strict = partial(added_error, strict_bits, 0)
+    if root in cheapest(root, lambda _: 0, strict, 0)[1]:
+        return strict
+    lenient = partial(added_error, lambda node: lenient_bits(node, codings, scales[node]))
+    parts = min(max(root.weight * rules.weight_scale / _ROWS_PER_PART, _FEWEST_PARTS), _MOST_PARTS)
+    price = 0.0
     # The price and the error depend on each other, and settle in two rounds.
-    price = _LEAST_SHARE * error_left(_LEAST_SHARE * error_left(0))
-    return partial(added_error, price)
+    for _ in range(2):
+        error = _error_left(root, partial(lenient, price))
+        price = max(error, _LEAST_ERROR * root.squared_error) / parts
+    return partial(lenient, price)
+
+
+def _error_left(root: GrowingNode, split_cost: Cost) -> float:
+    """The squared error of the tree, if it were pruned by this cost."""
+    cut = set(cheapest(root, lambda _: 0, split_cost, 0)[1])
+    waiting, error = [root], 0.0
+    while waiting:
+        node = waiting.pop()
+        if node.split is None or node in cut:
+            error += node.squared_error
+        else:
+            waiting += node.children
+    return error
 
 
 def set_means(root: GrowingNode, dataset: Dataset) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlgain.trees.growing import GrowingNode
 
 #: In rows of evidence: a split of so many rows keeps half its effect, if the target is all noise.
-STRENGTH = 50
+STRENGTH = 100
 #: In rows of evidence: a node of so many rows keeps half of its difference from its parent.
 PRIOR = 1
 

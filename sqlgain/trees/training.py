@@ -111,7 +111,7 @@ def _prune(root: GrowingNode, classes: int, codings: Sequence[Coding], rules: Ru
     if rules.groups and rules.prune:
         by_index = {coding.attribute.index: coding for coding in codings}
         split_cost = (
-            variance_costs(root, rules)
+            variance_costs(root, by_index, rules)
             if root.sums
             else length_costs(root, by_index, classes, rules)
         )

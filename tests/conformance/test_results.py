@@ -32,9 +32,9 @@ def test_a_binned_target_has_the_same_entropy(site, duck):
 @pytest.mark.parametrize(
     "options",
     [
-        {"algorithm": "auto", "max_depth": 3, "prune": False, "exclude": ["copies ${x}"]},
-        {"algorithm": "c45", "max_depth": 2, "weight": "copies ${x}", "exclude": ["order"]},
-        {"algorithm": "id3", "max_depth": 2, "columns": ["order", "unit price"]},
+        {"algorithm": "auto", "max_depth": 6, "prune": False, "exclude": ["copies ${x}"]},
+        {"algorithm": "c45", "max_depth": 4, "weight": "copies ${x}", "exclude": ["order"]},
+        {"algorithm": "id3", "max_depth": 4, "columns": ["order", "unit price"]},
     ],
     ids=lambda options: options["algorithm"],
 )
@@ -63,7 +63,7 @@ def test_a_large_table_is_ranked_on_the_same_bins(site, duck):
 
 
 def test_a_large_table_grows_the_same_tree(site, duck):
-    ours, theirs = on_both(sqlgain.grow, site, duck, "large", "y", max_depth=3, exclude=["i"])
+    ours, theirs = on_both(sqlgain.grow, site, duck, "large", "y", max_depth=5, exclude=["i"])
     assert_same_tree(ours, theirs)
     assert {node.split_attribute for node in ours.nodes} >= {"skewed", "crowded"}
 

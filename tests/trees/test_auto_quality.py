@@ -13,8 +13,8 @@ IS_TEST = "('0x' || md5(rowid::varchar)[:8])::ubigint % 3 = 0"
 
 #: The sets, their least mean accuracy on held-out rows, and their most leaves on average.
 GROUPS = {
-    "noisy labels": (["credit-g", "diabetes", "telco-churn", "titanic"], 0.745, 13),
-    "a large census": (["adult"], 0.862, 80),
+    "noisy labels": (["credit-g", "diabetes", "telco-churn", "titanic"], 0.745, 16),
+    "a large census": (["adult"], 0.862, 100),
     "exact rules": (["car", "nursery", "tic-tac-toe"], 0.968, 88),
     "many classes": (["segment", "soybean"], 0.936, 40),
     "short rules": (["hypothyroid", "kr-vs-kp", "mushroom", "splice", "vote"], 0.968, 20),

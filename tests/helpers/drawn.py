@@ -1,0 +1,134 @@
+"""Seeded tables whose right conclusions are known."""
+
+import numpy as np
+import pandas as pd
+
+
+def labels(draw, rates):
+    return np.where(draw.random(len(rates)) < rates, "yes", "no")
+
+
+def words(draw, values, rows):
+    return np.array([f"v{n}" for n in range(values)])[draw.integers(values, size=rows)]
+
+
+def noise(seed, rows=800, rate=0.3):
+    """Columns of every kind, none of which tells anything about `y`."""
+    draw = np.random.default_rng(seed)
+    return pd.DataFrame(
+        {
+            "size": draw.normal(size=rows),
+            "spend": draw.lognormal(size=rows),
+            "visits": draw.poisson(4, size=rows),
+            "plan": words(draw, 3, rows),
+            "region": words(draw, 12, rows),
+            "y": labels(draw, np.full(rows, rate)),
+        }
+    )
+
+
+def weighted_noise(seed, kind, rows=800):
+    frame, draw = (
+        noise(seed, rows, rate=0.08 if kind == "class" else 0.3),
+        np.random.default_rng(seed + 1000),
+    )
+    weights = {
+        "whole": draw.integers(1, 4, size=rows),
+        "revenue": np.ceil(draw.lognormal(4, 1.2, size=rows)),
+        "class": np.where(frame.y == "yes", 10, 1),
+    }
+    return frame.assign(w=weights[kind])
+
+
+def monthly(seed, customers=300, months=6, effect=0.3, key="customer_id"):
+    """A row per customer and month. `plan` moves the target by `effect`, and `income` is random."""
+    draw = np.random.default_rng(seed)
+    plan = words(draw, 2, customers)
+    people = pd.DataFrame(
+        {
+            "income": draw.lognormal(10, 0.5, size=customers).round(2),
+            "plan": plan,
+            "town": words(draw, 15, customers),
+            "y": labels(draw, 0.25 + effect * (plan == "v1")),
+        }
+    )
+    if key:
+        people[key] = draw.permutation(customers) + 1000
+    frame = people.loc[people.index.repeat(months)].reset_index(drop=True)
+    return frame.assign(usage=draw.normal(size=len(frame)))
+
+
+def weak_trend(seed, rows=1000, slope=0.3):
+    draw = np.random.default_rng(seed)
+    x = draw.normal(size=rows)
+    others = {f"n{values}": words(draw, values, rows) for values in (2, 4, 7, 12)}
+    return pd.DataFrame({"x": x, **others, "y": labels(draw, 1 / (1 + np.exp(-slope * x)))})
+
+
+def peaks(seed, rows=3000):
+    draw = np.random.default_rng(seed)
+    hour = draw.integers(24, size=rows)
+    rates = np.where(np.isin(hour, [7, 8, 12, 13, 18, 19]), 0.3, 0.15)
+    return noise(seed + 1000, rows).assign(hour=hour, y=labels(draw, rates))
+
+
+def stores(seed, rows=600, count=40):
+    draw = np.random.default_rng(seed)
+    store = draw.integers(count, size=rows)
+    high = draw.permutation(count) < count / 2
+    return noise(seed + 1000, rows).assign(
+        store=store + 101, y=labels(draw, np.where(high[store], 0.7, 0.3))
+    )
+
+
+def thin_tail(rows, positives, sentinel=False):
+    """The positives are the largest amounts, or else those that a sentinel marks."""
+    amount = np.random.default_rng(rows).lognormal(4, 1, size=rows)
+    is_positive = amount > np.sort(amount)[-positives - 1]
+    marked = np.where(is_positive, -999, amount) if sentinel else amount
+    return pd.DataFrame({"amount": marked, "y": np.where(is_positive, "yes", "no")})
+
+
+def refunds(seed, rows=900):
+    frame = noise(seed, rows, rate=0.2)
+    return frame.assign(refund_ref=[f"R{n}" if y == "yes" else None for n, y in enumerate(frame.y)])
+
+
+def kinds(rows=120):
+    draw = np.random.default_rng(rows)
+    return pd.DataFrame(
+        {
+            "season": np.arange(rows) + 1900,
+            "customer_id": draw.permutation(rows) * 3.0,
+            "email": [f"user{n % int(rows * 0.88)}@example.org" for n in range(rows)],
+            "y": labels(draw, np.where(np.arange(rows) > rows / 2, 0.9, 0.1)),
+        }
+    )
+
+
+def text_dates(rows=1500):
+    draw = np.random.default_rng(rows)
+    days = np.sort(draw.integers(300, size=rows))
+    dates = (np.datetime64("2023-02-01") + days).astype(str)
+    return pd.DataFrame({"arrival": dates, "y": labels(draw, np.where(days > 170, 0.9, 0.15))})
+
+
+def dominated(seed, rows=4000):
+    frame, draw = noise(seed, rows), np.random.default_rng(seed + 1000)
+    delay = draw.normal(size=rows)
+    return frame.assign(
+        delay=delay, y=labels(draw, 1 / (1 + np.exp(-4 * delay - 1.5 * (frame.plan == "v0"))))
+    )
+
+
+NOISE_KINDS = ("plain", "whole", "revenue", "class", "monthly")
+
+
+def noise_of_kind(seed, kind):
+    """A table of noise whose size depends on the seed, and the options to go with it."""
+    rows = (150, 600, 2000, 5000)[seed // len(NOISE_KINDS) % 4]
+    if kind == "plain":
+        return noise(seed, rows, rate=(0.5, 0.2, 0.04)[seed % 3]), {}
+    if kind == "monthly":
+        return monthly(seed, customers=rows // 3, months=2 + seed % 9, effect=0), {}
+    return weighted_noise(seed, kind, rows), {"weight": "w"}
