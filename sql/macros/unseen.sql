@@ -1,47 +1,85 @@
 {# Rows that stop short of a leaf, because the tree has no branch for their value. #}
 
-{# The nodes of a `scoring_outline` at which a row could stop so. #}
+{# The nodes of a `scoring_outline` at which a row could stop so, with what each does take. #}
 {% macro open_nodes(tree) %}
     {% set open = [] %}
     {% for node in tree.nodes if node.children %}
         {% set operators = node.children | map(attribute='operator') | list %}
-        {% set takes_missing = node.children[0].attribute in tree.shared or node.children | selectattr('includes_null') | list %}
-        {% if not (takes_missing and ('>' in operators or 'is not null' in operators)) %}
-            {% do open.append(node) %}
+        {% set attribute = node.children[0].attribute %}
+        {% set takes_missing = attribute in tree.shared or node.children | selectattr('includes_null') | list %}
+        {% set takes_any_value = '>' in operators or 'is not null' in operators %}
+        {% if not (takes_missing and takes_any_value) %}
+            {% do open.append({'node': node, 'attribute': attribute, 'takes_missing': takes_missing, 'takes_any_value': takes_any_value}) %}
         {% endif %}
     {% endfor %}
     {{ return(open) }}
 {% endmacro %}
 
-{# One row per (tested column, each of its three commonest values with no branch), and one with no
-   `attribute` for all other rows. `attribute` is the column's place in the tree's, and `value` is in
-   quotes, or NULL for a missing one. #}
+{# The values that have a branch wherever they may arrive, at these `nodes` that test one attribute,
+   parents first. #}
+{% macro safe_labels(nodes) %}
+    {% set unsafe, candidates = {}, nodes[0].children | sum(attribute='labels', start=[]) %}
+    {% for node in nodes %}
+        {% set branches = dict.fromkeys(node.children | sum(attribute='labels', start=[])) %}
+        {% set above = namespace(step=node) %}
+        {% for _ in range(node.depth) if above.step.attribute != node.children[0].attribute %}
+            {% set above.step = above.step.parent %}
+        {% endfor %}
+        {# Below an earlier test of the attribute, only the values that passed it arrive. #}
+        {% do unsafe.update(dict.fromkeys((above.step.labels or candidates) | reject('in', branches))) %}
+    {% endfor %}
+    {{ return(candidates | reject('in', unsafe) | list) }}
+{% endmacro %}
+
+{# A condition that every row meets if it stops at one of the `open_nodes`. Few others do, and it is
+   much quicker than finding where a row stops. #}
+{% macro may_stop(tree, open) %}
+    {% set tests = [] %}
+    {% for attribute, column in tree.columns.items() %}
+        {% set here = open | selectattr('attribute', 'eq', attribute) | list %}
+        {% if here | rejectattr('takes_missing') | list %}
+            {% do tests.append(tree.missing[attribute]) %}
+        {% endif %}
+        {% set nodes = here | rejectattr('takes_any_value') | map(attribute='node') | list %}
+        {% if nodes %}
+            {% set safe = sqlgain.literals(sqlgain.safe_labels(nodes), tree.types[attribute]) %}
+            {% do tests.append(sqlgain.value_of(column) ~ (' not in (' ~ safe | join(', ') ~ ')' if safe else ' is not null')) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(sqlgain.chain(tests, 'or')) }}
+{% endmacro %}
+
+{# One row per (tested column, each of its three commonest values with no branch). `attribute` is the
+   column's place in the tree's, and `value` is in quotes, or NULL for a missing one. #}
 {% macro unseen_values(relation, tree) %}
     {% set attributes, stops = tree.columns | list, [] %}
-    {% for node in sqlgain.open_nodes(tree) %}
-        {% do stops.append([node.number, attributes.index(node.children[0].attribute)]) %}
+    {% set open = sqlgain.open_nodes(tree) %}
+    {% for stop in open %}
+        {% do stops.append([stop.node.number, attributes.index(stop.attribute)]) %}
     {% endfor %}
-    select attribute, '"' || substr(value, 1, 60) || '"' as value, column_rows, known_rows, all_rows
+    {% set suspects = sqlgain.filtered(sqlgain.rows_to_score(relation, tree.sources, {}), sqlgain.may_stop(tree, open)) %}
+    select
+        attribute, '"' || substr(value, 1, 60) || '"' as value, column_rows, known_rows,
+        (select count(*) from {{ relation }} as source) as all_rows
     from (
         select
             attribute, value,
             sum(row_count) over (partition by attribute) as column_rows,
             sum(case when value is null then 0 else row_count end) over () as known_rows,
-            sum(row_count) over () as all_rows,
             row_number() over (partition by attribute order by row_count desc, value is null, value) as place
         from (
             select attribute, value, count(*) as row_count
             from (
                 select
                     sqlgain_column as attribute,
-                    case when sqlgain_column is not null then case sqlgain_column
+                    case sqlgain_column
                         {%- for number in stops | map('last') | unique %}
                         {%- set column = tree.columns[attributes[number]] %}
                         when {{ number }} then {{ sqlgain.as_text(sqlgain.value_of(column), column.type) }}
                         {%- endfor %}
-                    end end as value
-                from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, tree.sources, {}), tree) }}) as walked
-                left join ({{ sqlgain.constants({'sqlgain_open': 'integer', 'sqlgain_column': 'integer'}, stops) }}) as stops
+                    end as value
+                from ({{ sqlgain.stopped_rows(suspects, tree) }}) as walked
+                join ({{ sqlgain.constants({'sqlgain_open': 'integer', 'sqlgain_column': 'integer'}, stops) }}) as stops
                     on sqlgain_open = sqlgain_stop
             ) as stopped
             group by attribute, value
@@ -55,7 +93,7 @@
    half of 100 rows or more, not counting missing values. None if every row reached a leaf. #}
 {% macro unseen_finding(rows, tree) %}
     {% set attributes, values, counts, phrases = tree.columns | list, {}, {}, [] %}
-    {% for attribute, value, column_rows, _, _ in rows if attribute is not none %}
+    {% for attribute, value, column_rows, _, _ in rows %}
         {% set name = attributes[attribute | int] %}
         {% do values.setdefault(name, []).append(value or 'missing') %}
         {% do counts.update({name: column_rows | int}) %}

@@ -135,3 +135,21 @@ def test_a_holdout_of_new_values_is_no_error(con, plans):
     tree = sqlgain.grow("t", "y", db=con, holdout_where="plan = 'weekly'")
     assert tree.holdout.row_count == 100
     assert any('"weekly"' in notice for notice in tree.notices)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["auto", "id3"])
+def test_every_row_that_stops_short_of_a_leaf_is_counted(con, algorithm):
+    con.execute(f"""
+        create table t as
+        select i, nullif('v' || floor({uniform(1)} ** 2 * if(i < 200, 25, 30)), 'v9') as a,
+            'w' || i % 7 as b, nullif(floor({uniform(2)} * 40), 7) as x,
+            'k' || hash(a, i % 7 < 2, x > 20) % 3 as y
+        from range(3000) as r (i)
+    """)
+    tree = sqlgain.grow(
+        "t", "y", db=con, algorithm=algorithm, where="i < 200", exclude="i", prune=False
+    )
+    scored = tree.predict("t", db=con)
+    stopped = sum(not tree.nodes[row["node_id"]].is_leaf for row in scored)
+    assert f" {stopped:,} of 3,000 rows" in scored.notices[0]
