@@ -15,6 +15,8 @@ from sqlgain.text import rows_text
 
 #: With fewer rows hardly anything can be told from chance, so it is not tried.
 _FEWEST_ROWS = 30
+#: A number's cuts were chosen by its gain, which gives chance about so many tries.
+_READINGS = 10
 _PAIRS_PER_STATEMENT = 256
 
 
@@ -54,6 +56,7 @@ class ConditionalScorer:
         codings = interval_codings(prepared, read_codings(prepared, facts), parts, always=for_pairs)
         usable = {coding.attribute.name: coding for coding in codings if coding.varies}
         self.names = list(usable)
+        self._readings = sum(_READINGS if coding.is_numeric else 1 for coding in usable.values())
         self.left_out = {
             attribute.name: _why_unusable(facts.get(attribute))
             for attribute in prepared.attributes
@@ -67,7 +70,8 @@ class ConditionalScorer:
     def gains(self, names: Sequence[str], known: str | None = None) -> dict[str, Gain]:
         """What each of `names` tells on its own, or else beyond the attribute `known`."""
         doing = "Scoring columns" if known is None else f"Comparing with {known}"
-        gains = self.pair_gains([(known, name) for name in names], len(self.names), doing)
+        candidates = self._readings if known is None else len(self.names)
+        gains = self.pair_gains([(known, name) for name in names], candidates, doing)
         return dict(zip(names, gains, strict=True))
 
     def pair_gains(

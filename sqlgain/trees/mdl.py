@@ -29,6 +29,8 @@ _PRICE, _CLEAN_PRICE = 0.9, 0.6
 #: A split that gains less than this share of its neighbour's bits only trims that one's edge.
 _SLIVER = 0.05
 _LARGE_NODE = 1000
+#: The bits that a noisy tree must save in all, which pure noise does in about one table in 100.
+_MARGIN_BITS = 3
 #: Of `lenient_bits`: the share of a split's bits that it pays, and the bits for each further rate
 #: or mean. They come from cross-validation on business tables.
 _LENIENT_PRICE, _PARAMETER_BITS = 0.7, 2.5
@@ -85,8 +87,10 @@ def length_costs(
     # A rare class also makes leaves pure, so labels count as clean only if the tree halves them.
     is_clean = prior <= _PURE and shortest(prior) < label_bits(root, prior, rules.weight_scale) / 2
     strict = partial(added_bits, prior, _CLEAN_PRICE if is_clean else _PRICE)
-    if is_clean or root in cheapest(root, lambda _: 0, strict, 1e-6)[1]:
+    if is_clean:
         return strict
+    if cheapest(root, lambda _: 0, strict, 0)[0] > -_MARGIN_BITS:
+        return no_splits
 
     def lenient(node: GrowingNode) -> float:
         if node.split is None:
@@ -94,6 +98,10 @@ def length_costs(
         return lenient_bits(node, codings, scales[node]) - _gained(node) * scales[node]
 
     return lenient
+
+
+def no_splits(_: GrowingNode) -> float:
+    return math.inf
 
 
 def lenient_bits(node: GrowingNode, codings: Mapping[int, Coding], scale: float) -> float:
