@@ -28,7 +28,7 @@ class Case:
 
 
 def uniform(seed, stream):
-    return f"(hash(hash(i + {seed} * 10000019) // 1024 + {stream}) % 1000000007 / 1000000007)"
+    return f"(hash(hash(i + {seed * 10_000_019}) // 1024 + {stream}) % 1000000007 / 1000000007)"
 
 
 def draw_case(seed, *, is_changed, strength=9, sizes=(4_000, 10_000, 30_000)):
