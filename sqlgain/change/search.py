@@ -21,6 +21,9 @@ _MOST_CONDITIONS = 4
 #: A change that is confined to two columns is faint in each alone. So unless the first split has
 #: a clear merit, several are tried, and judged with the splits below them.
 _FIRST_SPLITS, _CLEAR_MERIT = 4, 50
+#: Each split's merit allows for a test at 1%, but two splits that stand together are one test. So
+#: the one that does not pay is spared most of that allowance, though it always costs something.
+_ALLOWANCE, _LEAST_COST = 8, 2
 #: Many rows can prove a difference that is too slight to read. A split must place this share of the
 #: whole change, or of the largest effect if that is more.
 _LEAST_EFFECT = 0.03
@@ -91,7 +94,8 @@ class Search:
         for rows in self._best_splits(moments, _FIRST_SPLITS if self._depth > 1 else 1).values():
             roots.append(self._root())
             self._split(roots[-1], rows)
-        return roots[:1] if roots and self._merits[roots[0]] > _CLEAR_MERIT else roots
+        paying = [root for root in roots if self._merits[root] > 0]
+        return paying[:1] if paying and self._merits[paying[0]] > _CLEAR_MERIT else paying or roots
 
     def _descend(self, parents: Mapping[int, GrowingNode]) -> dict[int, GrowingNode]:
         """Split the children of `parents` that are still open. Gives those, by their numbers."""
@@ -142,9 +146,11 @@ class Search:
         if node.split is None:
             return 0
         merit = self._merits[node]
+        if merit <= 0:
+            return max(-merit - _ALLOWANCE, _LEAST_COST)
         real = (self._effects[split] for split in self._merits if self._merits[split] > 0)
         largest = max([self._whole_change(), *real])
-        return 1 if merit > 0 and self._effects[node] < _LEAST_EFFECT * largest else -merit
+        return _LEAST_COST if self._effects[node] < _LEAST_EFFECT * largest else -merit
 
     def _whole_change(self) -> float:
         """The size of the change per row, as the effects are."""
