@@ -24,7 +24,7 @@ _RULES = {
     # The part of its cost that a rule's quality pays, so that a condition must earn its place.
     "penalty": 0.5,
     # The nats of evidence that a segment needs beyond its cost.
-    "margin": 2.0,
+    "margin": 3.0,
     # The largest share of a segment that earlier ones may hold, and its Jaccard index with them.
     "most_taken": 0.5,
     "most_overlap": 0.3,
