@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 from dataclasses import replace
 
-from sqlgain.engines.duck import RelationEngine
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.columns import Column, family
 from sqlgain.io.files import is_data_file
-from sqlgain.io.sources import Query, Source, open_source
+from sqlgain.io.sources import Source, open_source
 from sqlgain.io.text_dates import text_dates
 from sqlgain.options import FILE_OPTIONS, Options
 from sqlgain.templates import macros
@@ -23,14 +22,6 @@ def open_both(
     workspace: Workspace, baseline: object, source: object, options: Options, target: str | None
 ) -> tuple[Source, Source]:
     """The baseline and the source, neither of which may be empty."""
-    # Without its connection, a relation lets SQL reach nothing else that Python holds.
-    if isinstance(workspace.engine, RelationEngine) and not isinstance(
-        baseline, str | os.PathLike | Query
-    ):
-        raise SqlgainError(
-            "To compare a relation with another or with a data frame, pass its connection as db. "
-            "That of duckdb.sql is duckdb.default_connection()."
-        )
     earlier, later = (
         open_source(workspace, one, options_for(one, other, options), target=target)
         for one, other in ((baseline, source), (source, baseline))

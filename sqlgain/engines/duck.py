@@ -247,4 +247,9 @@ class RelationEngine(DuckEngine):
         self._relation.query(self._view, query)
 
     def register(self, rows: object) -> str:
+        if rows is not self._relation:
+            raise SqlgainError(
+                "To use a relation with another or with a data frame, pass its connection as db. "
+                "That of duckdb.sql is duckdb.default_connection()."
+            )
         return self._view

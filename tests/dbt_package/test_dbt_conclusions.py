@@ -29,15 +29,30 @@ def summary():
 
 #: Each table, the arguments to rank it with, and the column that comes first with its note.
 CASES = {
-    "weighted": (lambda: drawn.stores(0, 1500).assign(w=lambda t: 1 + 9 * (t.y == "no")), {"weight": "w"}, "store", None),
+    "weighted": (
+        lambda: drawn.stores(0, 1500).assign(w=lambda t: 1 + 9 * (t.y == "no")),
+        {"weight": "w"},
+        "store",
+        None,
+    ),
     "summarised": (summary, {"frequency": "size"}, "store", None),
     "found_unit": (lambda: drawn.monthly(3), {}, "plan", None),
     "spare_unit": (lambda: drawn.monthly(3), {"exclude": ["customer_id"]}, "plan", None),
     "named_unit": (lambda: drawn.monthly(3, key="who"), {"unit": "who"}, "plan", None),
-    "large_unit": (lambda: drawn.monthly(1, 9000, 12)[["customer_id", "income", "plan", "y"]], {}, "plan", None),
+    "large_unit": (
+        lambda: drawn.monthly(1, 9000, 12)[["customer_id", "income", "plan", "y"]],
+        {},
+        "plan",
+        None,
+    ),
     "weak_trend": (lambda: drawn.weak_trend(2), {}, "x", None),
     "peaks": (lambda: drawn.peaks(1), {}, "hour", None),
-    "mdl_alone": (lambda: drawn.stores(0)[["store", "y"]], {"cuts": "mdl"}, "store", "no cut passed"),
+    "mdl_alone": (
+        lambda: drawn.stores(0)[["store", "y"]],
+        {"cuts": "mdl"},
+        "store",
+        "no cut passed",
+    ),
     "thin_tail": (lambda: drawn.thin_tail(120_000, 120), {}, "amount", "possible leak"),
     "sentinel": (lambda: drawn.thin_tail(120_000, 120, True), {}, "amount", "possible leak"),
     "presence": (lambda: drawn.refunds(2), {}, "refund_ref", "possible leak"),
@@ -45,8 +60,13 @@ CASES = {
     "text_dates": (drawn.text_dates, {}, "arrival", None),
     "dominated": (lambda: drawn.dominated(0), {}, "delay", "dominates; may not be known in time"),
     "date_parts": (nights, {}, "hour(seen)", None),
-    "by_month": (lambda: drawn.refunds(1).assign(month=lambda t: t.index % 12 + 1), {"by": "month"}, "refund_ref", "possible leak"),
-}  # fmt: skip
+    "by_month": (
+        lambda: drawn.refunds(1).assign(month=lambda t: t.index % 12 + 1),
+        {"by": "month"},
+        "refund_ref",
+        "possible leak",
+    ),
+}
 VIEWS = ("found_unit", "weighted")
 
 
