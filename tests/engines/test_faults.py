@@ -20,6 +20,11 @@ resource = pytest.importorskip("resource")
 ENDLESS = """
     select 30::bigint as age, 'west' as region, 'no' as bought
     from range(1000000000000000) r (n) where n < 2000000 or hash(n) = 1"""
+#: Minutes of work, all in a column that the tree does not test, so that checks before it are quick.
+SLOW_TO_WRITE = """
+    select 30::bigint as age, 'west' as region,
+        case when n < 2000000 then 'no' else md5(repeat(n::text, 2000)) end as bought
+    from range(20000000) r (n)"""
 
 
 @pytest.fixture
@@ -47,7 +52,7 @@ def replacing_old(path, query):
 def test_a_signal_while_a_table_is_replaced_leaves_the_old_one(path, stop):
     before = stored(path)
     with subprocess.Popen(
-        [*replacing_old(path, ENDLESS), "--show-sql"],
+        [*replacing_old(path, SLOW_TO_WRITE), "--show-sql"],
         stderr=subprocess.PIPE,
         text=True,
         env={**os.environ, "TMPDIR": str(path.parent)},
