@@ -62,9 +62,8 @@
     {% set texts = attributes | selectattr('stored_type', 'eq', 'text') | rejectattr('declared') | list %}
     {% for batch in texts | batch(200) %}
         {% set first_rows = '(select * from ' ~ source.relation ~ ' as source limit 100)' %}
-        {% set counts = run_query(sqlgain.date_like_counts(first_rows, batch | map(attribute='name'))).rows[0] %}
-        {% for attribute in batch %}
-            {% set known, alike = counts[2 * loop.index0], counts[2 * loop.index0 + 1] %}
+        {% for number, known, alike in run_query(sqlgain.date_like_counts(first_rows, batch | map(attribute='name'))).rows %}
+            {% set attribute = batch[number | int] %}
             {% set forms = run_query(sqlgain.iso_forms(source.relation, attribute.name)).rows | map('first') | list if alike == known else [] %}
             {% if forms and 0 not in forms %}
                 {% do attribute.update(type='timestamp' if 2 in forms else 'date', kind='numeric') %}

@@ -41,16 +41,22 @@
     end
 {% endmacro %}
 
-{# One row: for each of the text columns `names`, how many values it has, and how many of them
-   start as a date does. #}
+{# One row for each of the text columns `names`, by its number, unless `relation` has no rows: how many
+   values it has, and how many of them start as a date does. #}
 {% macro date_like_counts(relation, names) %}
+    {% set names = names | list %}
     select
-        {%- for name in names %}
-        count({{ sqlgain.quoted(name) }}) as known_{{ loop.index }},
-        count(case when substr({{ sqlgain.quoted(name) }}, 5, 1) = '-' and substr({{ sqlgain.quoted(name) }}, 8, 1) = '-' then 1 end)
-            as alike_{{ loop.index }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
-    from {{ relation }} as source
+        sqlgain_column,
+        count(sqlgain_cell) as known,
+        count(case when substr(sqlgain_cell, 5, 1) = '-' and substr(sqlgain_cell, 8, 1) = '-' then 1 end) as alike
+    from (
+        select
+            sqlgain_column,
+            case sqlgain_column {% for name in names %}when {{ loop.index0 }} then {{ sqlgain.quoted(name) }} {% endfor %}end as sqlgain_cell
+        from (select {{ sqlgain.quoted_list(names) }} from {{ relation }} as source) as texts
+        cross join ({{ sqlgain.integers('sqlgain_column', range(names | length)) }}) as numbers
+    ) as cells
+    group by sqlgain_column
 {% endmacro %}
 
 {# One row per `iso_form` of the text column `name`, with its number of rows and its first value. #}

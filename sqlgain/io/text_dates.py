@@ -39,8 +39,10 @@ def _suspects(workspace: Workspace, relation: str, names: Sequence[str]) -> Iter
 
     def counts(rows: str, chosen: Sequence[str]) -> Iterator[tuple[str, int, int]]:
         first = sql.subquery(sql.select_all(rows, _FIRST_ROWS))
-        (row,) = workspace.run(sql.date_like_counts(first, chosen))
-        return zip(chosen, row[::2], row[1::2], strict=True)
+        found = {n: row for n, *row in workspace.run(sql.date_like_counts(first, chosen))}
+        for number, name in enumerate(chosen):
+            known, alike = found.get(number, (0, 0))
+            yield name, known, alike
 
     for start in range(0, len(names), _COLUMNS_PER_QUERY):
         batch = names[start : start + _COLUMNS_PER_QUERY]
