@@ -1,7 +1,7 @@
 """The manual's examples run, and print what their pages show.
 
-A `console` block holds commands after `$ `, each with its output. A `python` block is a program, and
-its output is the `text` block that follows it. A page's examples run in order, in one folder.
+A `console` block holds commands after `$ `, each with its output. A `python` block is a program,
+and its output is the `text` block that follows it. A page's examples run in order, in one folder.
 
 After a change to what the product prints, `RENEW_MANUAL=1 pytest -m slow tests/test_manual.py`
 writes the new output into the pages. Then check that the sentences around it still hold.
