@@ -21,8 +21,8 @@ from sqlgain.ranking.interactions import Pair, find_pairs
 from sqlgain.ranking.scores import Score, ranking_columns, score_attributes
 from sqlgain.ranking.selection import Pick, Selection, select_attributes
 from sqlgain.rates.breakdown import Bin, break_down, breakdown_columns
-from sqlgain.reporting.findings import gather
-from sqlgain.reporting.page import Report, checked_path, page, source_name, write
+from sqlgain.reporting.page import Report, checked_path, write
+from sqlgain.reporting.runs import run_report
 from sqlgain.results import Record, Records, column_types
 from sqlgain.segmenting.segments import Segment, list_segments, segment_columns
 from sqlgain.trees.nodes import NODE_COLUMNS
@@ -170,7 +170,7 @@ def drift(
     """The columns of `source`, the most shifted first, between periods given as for `compare`.
     A `tree`, or a tree table, adds how the rows' spread over its leaves has moved since it grew."""
     settings = checked(options, "drift")
-    loaded = tree if tree is None or isinstance(tree, Tree) else load(tree, db=db)
+    loaded = _given_tree(tree, db)
     with open_workspace(db, source, settings) as workspace:
         return run_drift(workspace, source, baseline, loaded, settings)
 
@@ -178,22 +178,25 @@ def drift(
 @lists_options
 def report(
     source: object,
-    target: str,
+    target: str | None = None,
     *,
     db: object = None,
     out: str | PathLike[str] | None = None,
+    tree: object = None,
+    baseline: object = None,
     **options: Unpack[ReportKeywords],
 ) -> Report:
-    """One HTML page that explains `target`, written to the file `out` if one is named."""
+    """One HTML page that explains `target`, written to the file `out` if one is named.
+    With a `tree`, or a tree table, it shows that tree and scores it on `source`. With periods
+    given as for `compare`, it explains the change between them."""
     settings = checked(options, "report")
     path = None if out is None else checked_path(out)
+    loaded = _given_tree(tree, db)
     with open_workspace(db, source, settings) as workspace:
-        opened = open_source(workspace, source, settings, target=target)
-        findings = gather(prepare(workspace, opened, target, settings, "report"))
-    html = page(findings, source_name(source, opened), settings)
+        html = run_report(workspace, source, target, loaded, baseline, settings)
     if path:
         write(path, html)
-    return Report(html, path, tuple(findings.notices))
+    return Report(html, path, tuple(workspace.notices))
 
 
 def load(table: object, *, db: object = None) -> Tree:
@@ -202,6 +205,10 @@ def load(table: object, *, db: object = None) -> Tree:
         opened = open_source(workspace, table, Options(), NODE_COLUMNS, verbatim=True)
         nodes = read_nodes(workspace, opened)
         return Tree(nodes, (), db, workspace.sql.dialect()["name"])
+
+
+def _given_tree(tree: object, db: object) -> Tree | None:
+    return tree if tree is None or isinstance(tree, Tree) else load(tree, db=db)
 
 
 def _levels(

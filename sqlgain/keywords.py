@@ -129,6 +129,8 @@ class ReportKeywords(
     _Nominal,
     _TargetBins,
     _Positive,
+    _Before,
+    _Measure,
     _Algorithm,
     _MaxDepth,
     _Holdout,

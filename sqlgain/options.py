@@ -22,6 +22,7 @@ MEASURES = ("rate", "mean", "sum")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 _CHANGES = ("compare", "drift")
+_PERIODS = (*_CHANGES, "report")
 # The calls that take an option. Each group but the last holds the one before it.
 _TREES = ("grow", "report")
 _ANALYSES = (*_TREES, "breakdown", "segments", "rank", "select", "pairs", *_CHANGES)
@@ -161,13 +162,13 @@ class Options(_FileOptions):
     )
     max_pairs: int = _option(1000, checks.at_least(1), ["pairs"], "The most pairs to try.")
     before: str | None = _option(
-        None, checks.condition, _CHANGES, "The condition that chooses the earlier rows.", "SQL"
+        None, checks.condition, _PERIODS, "The condition that chooses the earlier rows.", "SQL"
     )
     after: str | None = _option(
-        None, checks.condition, _CHANGES, "The condition that chooses the later rows.", "SQL"
+        None, checks.condition, _PERIODS, "The condition that chooses the later rows.", "SQL"
     )
     measure: str | None = _choice(
-        None, MEASURES, ["compare"], "What to explain; a rate or a mean by default."
+        None, MEASURES, ["compare", "report"], "What to explain; a rate or a mean by default."
     )
     algorithm: str = _choice("auto", ALGORITHMS, _TREES, "How to grow the tree.")
     criterion: str | None = _choice(None, CRITERIA, _TREES, "How to score a split.")

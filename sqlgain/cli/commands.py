@@ -202,12 +202,14 @@ def evaluate(
 
 
 @commands.command()
-@flags.target_flag
+@click.option("--target", metavar="COLUMN", help="The outcome. With --tree, it is the tree's.")
 @click.option("--out", required=True, metavar="FILE.html", help="The file to write.")
 @flags.source_argument
+@click.option("--tree", metavar="TABLE", help="Show this stored tree, and score it on SOURCE.")
+@changes.baseline_flags
 @flags.keyword_flags("report")
-def report(source: object, target: str, out: str, **options: Any) -> None:
-    """Explain the target in one HTML file, ready to send."""
+def report(source: object, target: str | None, out: str, **options: Any) -> None:
+    """Explain the target, or a change in it, in one HTML file, ready to send."""
     api.report(source, target, out=out, **options)
     NOTICE_LOG.info(f'Wrote "{out}".')
 

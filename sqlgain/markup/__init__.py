@@ -10,6 +10,7 @@ from importlib.resources import files
 import jinja2
 from markupsafe import Markup
 
+from sqlgain.markup.phrases import amount_text, label_text, short_rate_text
 from sqlgain.text import printable, rows_text, weight_text
 
 
@@ -36,7 +37,7 @@ def _digest(text: str) -> Markup:
 
 
 def _shown(value: object) -> object:
-    return printable(value) if type(value) is str else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 @cache
@@ -50,5 +51,13 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(asset=_asset)
-    environment.filters.update(percent=percent, rows=rows_text, weight=weight_text, digest=_digest)
+    environment.filters.update(
+        percent=percent,
+        rate=short_rate_text,
+        amount=amount_text,
+        label=label_text,
+        rows=rows_text,
+        weight=weight_text,
+        digest=_digest,
+    )
     return environment

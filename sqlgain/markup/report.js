@@ -27,6 +27,17 @@ for (const button of document.querySelectorAll("[data-sql]")) {
 for (const link of document.querySelectorAll("nav a")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
-    document.querySelector(link.hash).scrollIntoView();
+    const section = document.querySelector(link.hash);
+    section.tabIndex = -1;
+    section.focus({ preventScroll: true });
+    section.scrollIntoView();
   });
 }
+
+// Paper cannot be unfolded. The style sheet does the same, but only in newer browsers.
+addEventListener("beforeprint", () => {
+  const folded = document.querySelectorAll("details:not([open])");
+  const show = (open) => folded.forEach((details) => (details.open = open));
+  show(true);
+  addEventListener("afterprint", () => show(false), { once: true });
+});

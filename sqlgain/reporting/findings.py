@@ -1,73 +1,96 @@
-"""Everything that a report shows, from one reading of the source."""
+"""Everything that a report on one table shows, from one preparation of it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from sqlgain.prepare.classes import Classes
+from sqlgain.markup.palette import Palette
+from sqlgain.prepare.classes import positive_class
+from sqlgain.prepare.codings import read_facts
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.ranking.scores import Score, score_attributes
 from sqlgain.ranking.selection import select_attributes
-from sqlgain.reporting.rates import Rate, read_rates
-from sqlgain.trees.scores import Evaluation
-from sqlgain.trees.training import train
+from sqlgain.rates.outcome import positive_label
+from sqlgain.reporting.charts import Band, Contrast, read_charts, sharpest_contrast
+from sqlgain.reporting.copying import RowFinder
+from sqlgain.reporting.groups import Group, find_groups
+from sqlgain.reporting.mixes import read_mixes
+from sqlgain.reporting.subject import Subject, read_subjects
+from sqlgain.reporting.trials import TestedTree, grow_and_test, score_stored
+from sqlgain.reporting.words import for_readers
 from sqlgain.trees.tree import Tree
 
-_CHARTS = 6
-_LEAST_CHARTED = 0.001
-_HOLDOUT = 0.2
-#: A fifth of fewer rows would give a score that is mostly luck.
-_FEWEST_ROWS_TO_HOLD_OUT = 50
+_SENTENCES = 4
 
 
 @dataclass(frozen=True)
 class Findings:
-    """`repeats` maps a column to the one that makes it redundant. There is no `tree` if no column
-    can be used, and no `holdout` if the table is too small."""
+    """The report is about one `subject`, or else about the mix of the classes in the `palette`.
+    `repeats` maps a column to the one that makes it redundant. There is no `tested` tree if no
+    column can be used."""
 
     target: str
-    classes: Classes
+    weight: float
+    subject: Subject | None
+    palette: Palette | None
     ranking: Sequence[Score]
-    rates: Mapping[str, Sequence[Rate]]
     repeats: Mapping[str, str]
-    has_signal: bool
-    tree: Tree | None
-    holdout: Evaluation | None
-    notices: Sequence[str]
+    charts: Mapping[str, Sequence[Band]]
+    contrasts: Sequence[Contrast]
+    groups: Sequence[Group]
+    tested: TestedTree | None
+    finder: RowFinder
+    notes: Sequence[str]
 
 
-def gather(prepared: Prepared) -> Findings:
-    options = prepared.options
-    selection = select_attributes(prepared)
-    repeats = {s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with}
-    ranking = score_attributes(prepared)
-    telling = [s for s in ranking if s.explained >= _LEAST_CHARTED and s.attribute not in repeats]
-    rates = read_rates(prepared, telling[:_CHARTS])
-    is_usable = any(
-        score.note not in ("identifier", "skipped: nested or binary type") or score.missing_share
-        for score in ranking
-    )
-    # The tree is grown on all rows, so that its SQL finds the rows that it counts.
-    tree = Tree(train(prepared, replace(options, holdout=None))) if is_usable else None
-    # Any later notice is about a second tree, which is grown only to be scored.
-    notices, holdout = tuple(prepared.workspace.notices), tree.holdout if tree else None
-    if (
-        tree
-        and not holdout
-        and (options.holdout or prepared.classes.rows >= _FEWEST_ROWS_TO_HOLD_OUT)
-    ):
-        holdout = Tree(
-            train(prepared, replace(options, holdout=options.holdout or _HOLDOUT))
-        ).holdout
+def gather(prepared: Prepared, stored: Tree | None) -> Findings:
+    """The tree is the `stored` one, if one is given."""
+    workspace, dataset = prepared.workspace, prepared.dataset
+    subjects = read_subjects(prepared)
+    subject = _main_subject(prepared, subjects)
+    tested = score_stored(prepared, stored) if stored else None
+    # Later notices tell what was found, which the page says in its own words.
+    notes = for_readers(workspace.notices)
+    selection, ranking = select_attributes(prepared), score_attributes(prepared)
+    picked = {pick.attribute for pick in selection}
+    names = [score.attribute for score in ranking if score.attribute in picked]
+    charts: dict[str, list[Band]] = {}
+    if names:
+        charts = (
+            read_charts(prepared, names, subject)
+            if subject
+            else read_mixes(prepared, names, subjects)
+        )
+        charts = {name: bands for name, bands in charts.items() if len(bands) > 1}
+    varies = dataset.center is not None or len(subjects) > 1
+    groups = find_groups(prepared, [subject] if subject else subjects) if varies else []
+    if not stored and any(f.has_missing or not f.is_pooled for f in read_facts(prepared).values()):
+        tested = grow_and_test(prepared)
+    shares = {one.words or "": one.usual for one in subjects}
     return Findings(
-        target=prepared.dataset.target.name,
-        classes=prepared.classes,
+        target=dataset.target.name,
+        weight=sum(prepared.classes.weights) / dataset.weight_factor,
+        subject=subject,
+        palette=None if subject else Palette(shares, keep_order=bool(prepared.classes.edges)),
         ranking=ranking,
-        rates=rates,
-        repeats=repeats,
-        has_signal=bool(selection),
-        tree=tree,
-        holdout=holdout,
-        notices=notices,
+        repeats={s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with},
+        charts=charts,
+        contrasts=[sharpest_contrast(bands) for bands in list(charts.values())[:_SENTENCES]],
+        groups=groups,
+        tested=tested,
+        finder=RowFinder(workspace, dataset.relation, dataset.target),
+        notes=notes,
     )
+
+
+def _main_subject(prepared: Prepared, subjects: Sequence[Subject]) -> Subject | None:
+    """The mean, or the rate of the positive class. Of more than two classes, none need be that."""
+    if len(subjects) == 1 and subjects[0].label is not None:
+        return subjects[0]
+    if prepared.options.positive is None and subjects[0].label is not None:
+        labels = [subject.label or "" for subject in subjects]
+        label = positive_class(labels, [subject.usual for subject in subjects], None)
+    else:
+        label = positive_label(prepared)
+    return next((subject for subject in subjects if subject.label == label), None)

@@ -11,11 +11,6 @@ from pathlib import Path
 from sqlgain.errors import SqlgainError, option
 from sqlgain.io.sources import Source
 from sqlgain.markup import render
-from sqlgain.markup.palette import Palette
-from sqlgain.markup.phrases import label_text
-from sqlgain.options import Options
-from sqlgain.reporting.findings import Findings
-from sqlgain.trees.drawing import Drawing
 
 #: How every report starts, and so how an earlier one is told from any other file.
 _SIGNATURE = "<!doctype html>\n<!-- sqlgain report -->\n"
@@ -33,27 +28,13 @@ class Report:
         return render("frame.html", lines=self.html.split("\n"))
 
 
-def page(findings: Findings, name: str | None, options: Options) -> str:
-    classes, tree = findings.classes, findings.tree
-    weights = dict(zip(classes.labels, classes.weights, strict=True))
-    return _SIGNATURE + render(
-        "report.html",
-        **vars(findings),
-        name=name,
-        options=options,
-        palette=Palette(
-            weights,
-            keep_order=classes.edges is not None,
-            positive=tree.model.positive if tree else None,
-        ),
-        drawing=tree and Drawing(tree.nodes, tree.model),
-        label_text=label_text,
-    )
+def page(template: str, **context: object) -> str:
+    return _SIGNATURE + render(template, **context)
 
 
-def source_name(given: object, source: Source) -> str | None:
+def source_name(given: object, source: Source | None = None) -> str | None:
     """The name of a table or file. Folders, URLs' parameters and queries are not for readers."""
-    if source.table:
+    if source and source.table:
         return source.table.parts[-1]
     if isinstance(given, str | os.PathLike):
         return Path(os.fspath(given).partition("?")[0]).name

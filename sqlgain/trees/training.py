@@ -18,7 +18,7 @@ from sqlgain.prepare.codings import (
     scattered_numbers,
     with_lasting_cuts,
 )
-from sqlgain.prepare.holdout import hold_out
+from sqlgain.prepare.holdout import Holdout, hold_out
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.finishing import finish
 from sqlgain.trees.grower import grow
@@ -37,8 +37,9 @@ from sqlgain.trees.pruning import (
 from sqlgain.trees.regression import set_means, variance_costs
 
 
-def train(prepared: Prepared, options: Options) -> list[Node]:
-    """`options` may differ from those that it was prepared with in the tree's own settings."""
+def train(prepared: Prepared, options: Options, holdout: Holdout | None = None) -> list[Node]:
+    """`options` may differ from those that it was prepared with in the tree's own settings.
+    A ready `holdout` takes the place of the share that they name."""
     workspace, dataset, classes = prepared.workspace, prepared.dataset, prepared.classes
     facts = read_facts(prepared)
     if prepared.call == "grow":
@@ -48,10 +49,11 @@ def train(prepared: Prepared, options: Options) -> list[Node]:
         codings = with_lasting_cuts(prepared, codings)
     else:
         codings = read_codings(prepared, facts)
-    holdout, held_rows = None, prepared.set_aside
-    if options.holdout:
+    held_rows = prepared.set_aside
+    if options.holdout and not holdout:
         attributes = [coding.attribute for coding in codings]
         holdout = hold_out(workspace, dataset, attributes, options.holdout)
+    if holdout:
         classes = recounted(
             workspace, prepared.source, replace(dataset, relation=holdout.kept), classes
         )

@@ -1,8 +1,12 @@
 """Reading HTML in tests, and a table of odd names and values to put in it."""
 
+import json
+import re
 from html.parser import HTMLParser
 
 import pyarrow as pa
+
+import sqlgain
 
 ODD_NAMES = ["unit price", "order", 'a"b', "a.b", "count", "성별", "<i>x</i>"]
 ODD_VALUES = [
@@ -31,6 +35,7 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tags, self.rows, self._pieces, self._hidden, self._in_cell = [], [], [], 0, False
+        self.html = html
         self.feed(html)
         self.text = " ".join("".join(self._pieces).split())
 
@@ -58,3 +63,19 @@ class Page(HTMLParser):
 
     def values(self, attribute):
         return [found[attribute] for _, found in self.tags if attribute in found]
+
+    def section(self, name):
+        return Page(re.search(f'<section id="{name}">.*?</section>', self.html, re.DOTALL)[0])
+
+    def groups(self):
+        """The SQL of each segment and leaf, and the number of rows that the page gives it."""
+        stated = re.findall(r"([\d,]+) rows? \([<>\d]", self.text)
+        rows = [int(number.replace(",", "")) for number in stated]
+        return list(zip(map(json.loads, self.values("data-sql")), rows, strict=True))
+
+
+def report_on(columns, rows, **options):
+    """The report on `y`, one of some `columns` of the row's number `i`. `draw(a)` is uniform."""
+    drawn = re.sub(r"draw\((\w+)\)", r"(md5_number_lower(i || '-\1') % 10000 / 10000)", columns)
+    source = sqlgain.query(f"select {drawn} from range({rows}) as t(i)")
+    return Page(sqlgain.report(source, "y", **options).html)

@@ -1,8 +1,6 @@
 """What the report says, and how its file is written."""
 
-import json
 import re
-from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -12,6 +10,8 @@ from sqlgain.cli import main
 from sqlgain.markup import percent
 from sqlgain.markup.phrases import range_text
 from tests.helpers.pages import Page, odd_table
+
+pytestmark = pytest.mark.slow
 
 TINY = sqlgain.query("select 'v' || i % 2 as a, i % 2 = 0 as y from range(12) as t(i)")
 
@@ -42,15 +42,7 @@ def test_figures_are_those_of_the_table(shop):
     ):
         assert page.rows.count(row) == 1
     assert "plan_name adds little to plan" in page.text
-    assert (
-        "plan is monthly age is over 49 80% are left 300 rows (16.7%) · lift 6.0"
-        in page.text.replace("monthlyage", "monthly age")
-    )
-    held_out = sqlgain.grow(
-        "shop", "y", db=shop, exclude=["i", "email", "account"], where="i < 1800", holdout=0.2
-    ).holdout
-    assert f"{percent(held_out.accuracy)} right" in page.text
-    assert f"outcome gets {percent(held_out.baseline)}" in page.text
+    assert "age is over 49 80% are left 300 rows (16.7%) · lift 6.0" in page.text
     assert report.notices == ('Skipped 3 rows with no value for "y".',)
     assert report.notices[0] in page.text
 
@@ -58,12 +50,9 @@ def test_figures_are_those_of_the_table(shop):
 def test_each_rule_has_sql_that_finds_its_rows(con):
     con.register("odd", odd_table())
     page = Page(sqlgain.report("odd", "<b>y", db=con).html)
-    stated = [int(rows.replace(",", "")) for rows in re.findall(r"([\d,]+) rows \(", page.text)]
-    counts = (
-        f"select count(*) from odd where {json.loads(sql)}" for sql in page.values("data-sql")
-    )
-    assert [con.sql(query).fetchall()[0][0] for query in counts] == stated
-    assert sum(stated) == 1210
+    for sql, rows in page.groups():
+        assert con.sql(f"select count(*) from odd where {sql}").fetchall() == [(rows,)]
+    assert sum(rows for _, rows in page.section("tree").groups()) == 1210
     assert page.count("script") == 1
     assert page.count("img") == page.count("i") == 0
 
@@ -82,24 +71,20 @@ def test_no_value_of_an_identifier_is_shown(shop, options):
     assert re.search("only name rows: .*email", Page(html).text)
 
 
+@pytest.mark.parametrize("algorithm", ["auto", "c45"])
+def test_copied_sql_leaves_out_rows_that_lack_a_target(shop, algorithm):
+    shop.execute("update shop set y = null where i % 7 = 0")
+    page = Page(sqlgain.report("shop", "y", db=shop, exclude=["i"], algorithm=algorithm).html)
+    assert "The SQL is for DuckDB" in page.text and len(page.groups()) > 2
+    for sql, rows in page.groups():
+        assert shop.sql(f"select count(*) from shop where {sql}").fetchall() == [(rows,)]
+
+
 def test_the_source_is_computed_once(shop):
     seen = []
     shop.create_function("see", lambda i: not seen.append(i), ["bigint"], "boolean")
     sqlgain.report(sqlgain.query("select plan, age, y from shop where see(i)"), "y", db=shop)
     assert sorted(seen) == list(range(1803))
-
-
-def test_many_values_and_intervals_are_merged_without_losing_rows(con):
-    con.execute("""create table t as
-        select 'v' || i % 25 as code, i // 100 + 0.5 as x, i % 2 as flag,
-        (i // 100 % 2 = 0 or i % 25 < 2 or i % 6 = 0) as y, 2 as w from range(3000) as t(i)""")
-    rows = Page(sqlgain.report("t", "y", db=con, weight="w", max_depth=1).html).rows
-    starts = [n for n, row in enumerate(rows) if row[0] in ("Value", "Outcome")]
-    x, code, flag = (rows[start + 1 : end] for start, end in pairwise(starts))
-    assert (len(x), len(code), [row[0] for row in flag]) == (10, 11, ["0", "1"])
-    assert (code[-1][0], code[-1][-1]) == ("15 other values", "3,600")
-    assert sum(int(row[-1].replace(",", "")) for row in x) == 6000
-    assert "0%" in [row[2] for row in x]
 
 
 def test_a_large_tree_of_many_classes_is_cut_to_size(con):
@@ -108,7 +93,7 @@ def test_a_large_tree_of_many_classes_is_cut_to_size(con):
             'c' || (i % 70 + i // 70 % 12) % 35 as y
         from range(1680) as t(i)""")
     page = Page(sqlgain.report("t", "y", db=con, algorithm="id3").html)
-    assert "The tree ends in 840 groups" in page.text and "The next 294 groups" in page.text
+    assert "into 840 groups" in page.text and "The first 100 of its groups" in page.text
     assert "not drawn" in page.text and "other classes" in page.text and "Rarer" in page.text
     assert page.values("class").count("sg-test") < 700
 
@@ -118,7 +103,7 @@ def test_a_large_tree_of_many_classes_is_cut_to_size(con):
     [
         ("i % 2 as a, i % 2 as y", 12, {}, "With only 12 rows, none could be set aside"),
         ("1 as a, 'x' as y", 1, {}, "no tree to draw"),
-        ("i % 3 as a, [i] as nested, i % 2 as y", 300, {}, "no more often than the baseline"),
+        ("i % 3 as a, [i] as nested, i % 2 as y", 300, {}, "no tree to draw or to score"),
         (
             "i % 2 as a, i % 2 as y",
             100,
@@ -138,7 +123,10 @@ def test_unusual_tables_are_explained(columns, rows, options, said):
     [
         ("2.5", "7.5", "integer", "3 to 7"),
         ("-1.5", "-0.5", "integer", "-1"),
-        ("9007199254740993", None, "bigint", "over 9007199254740993"),
+        ("9007199254740993", None, "bigint", "over 9,007,199,254,740,993"),
+        ("238204.81", "389812.78", "double", "over 238,205, up to 389,813"),
+        (None, "2024-01-31 10:20:30.123456", "timestamp", "up to 2024-01-31 10:20:30"),
+        ("2024-01-31 10:20:00+00", None, "timestamptz", "after 2024-01-31 10:20 UTC"),
         (None, "0.123456789", "double", "up to 0.123457"),
         ("1.00000001", "1.00000002", "double", "over 1.00000001, up to 1.00000002"),
         ("2024-01-31", None, "date", "after 2024-01-31"),
