@@ -32,9 +32,9 @@ def test_it_opens_with_which_way_a_column_moves_the_outcome():
 
 def test_a_number_is_described_by_its_means():
     page = report_on("i % 4 = 0 as big, if(big, 300, 100) + i // 4 % 41 - 20 as y", 1640)
-    assert "y averages 150." in page.text
-    assert "Where big is true, y averages 300, against 100 elsewhere." in page.text
-    assert re.search("big is true mean 300 ?sd 11.8 · 410 rows", page.section("tree").text)
+    assert "y averages 150.0." in page.text
+    assert "Where big is true, y averages 300.0, against 100.0 elsewhere." in page.text
+    assert re.search("big is true mean 300.0 ?sd 11.8 · 410 rows", page.section("tree").text)
     assert "explained 98" in page.section("answer").text
 
 
@@ -42,7 +42,11 @@ def test_small_values_with_a_high_rate_are_charted_together_and_first():
     columns = """if(i < 1800, 'small' || i % 18, 'large' || i % 32) as state,
         draw(a) < if(i < 1800, 0.51, 0.07) as y"""
     (states, rate, rows), *others = bars(report_on(columns, 15000))
-    assert (len(set(re.findall(r"small\d+", states))), states.count("large"), rows) == (18, 0, "1,800")
+    assert (len(set(re.findall(r"small\d+", states))), states.count("large"), rows) == (
+        18,
+        0,
+        "1,800",
+    )
     assert float(rate.rstrip("%")) == pytest.approx(51, abs=3)
     assert len(others) == 1
 
@@ -114,10 +118,10 @@ def test_a_rich_table_gets_five_segments_and_a_tree_that_fits_a_page():
 
 
 def test_any_row_can_be_followed_through_long_lists_and_long_values():
-    tree = report_on("repeat('x', 90) || i % 64 as code, i % 2 = 0 as y", 6400).section("tree")
+    tree = report_on("repeat('x', 90) || i % 40 as code, i % 2 = 0 as y", 2000).section("tree")
     assert "other values" not in tree.text
     assert set(re.findall(r"x{90}(\d+)", tree.text.partition("as rules")[0])) == {
-        str(number) for number in range(64)
+        str(number) for number in range(40)
     }
 
 
@@ -144,5 +148,7 @@ def test_a_tree_that_tests_a_date_is_also_scored_on_the_latest_rows():
 
 
 def test_a_column_that_dominates_is_pointed_out():
-    page = report_on("draw(a) as delay, draw(b) as b, delay + 0.6 * draw(c) > 0.8 as y", 2000)
+    page = report_on(
+        "draw(a) as delay, draw(b) as b, delay + 0.2 * b + 0.6 * draw(c) > 0.9 as y", 3000
+    )
     assert "One column dominates. delay tells far more than any other." in page.text

@@ -18,7 +18,7 @@ def orders(con):
     """A tenth of the orders are returned, but half of those by app in the third quarter."""
     con.execute("""create table orders as
         select 2 + i // 2000 as quarter, ['app', 'web'][i % 2 + 1] as channel,
-            'secret-' || i as email, 10 + i % 2 * 50 + i // 2 % 40 as price,
+            'secret-' || i as email, 10 + i % 2 * 50 + i // 20 % 25 as price,
             i // 2 % 10 < if(quarter = 3 and channel = 'app', 5, 1) as returned
         from range(4000) as t(i)""")
     return con
@@ -35,11 +35,11 @@ def test_a_stored_tree_is_drawn_and_scored_on_the_source(orders):
     assert sqlgain.report("orders", "returned", tree=tree, **options).html == html
 
 
-@pytest.mark.parametrize(("options", "said"), [({}, "off by 10.0"), ({"target_bins": 2}, "AUC is")])
+@pytest.mark.parametrize(("options", "said"), [({}, "off by 6.24"), ({"target_bins": 2}, "AUC is")])
 def test_a_stored_tree_may_be_about_a_number(orders, options, said):
     tree = sqlgain.grow("orders", "price", db=orders, columns=["channel"], **options)
     text = Page(sqlgain.report("orders", tree=tree, db=orders).html).text
-    assert "price averages 54.5" in text and said in text
+    assert "price averages 47.0" in text and said in text
 
 
 @pytest.mark.parametrize("options", [{}, {"exclude": ["email"]}])
