@@ -26,6 +26,7 @@ _FEWEST_ROWS_TO_HOLD_OUT = 50
 _LEAVES, _MOST_LEAVES = 8, 20
 #: The lift is that of the fewest top leaves that hold this share of the positive rows.
 _CAPTURE = 0.3
+_CALENDAR = ("year", "quarter", "month", "week", "day")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _tested_time(prepared: Prepared, tree: Tree) -> Attribute | None:
         if sql.comparable(attribute.type) == "moment" and fact.is_numeric and not fact.is_pooled
     ]
     has_period = any(
-        a.name in tested and not a.part and sql.is_named_as_period(a.name)
+        a.name in tested and not a.part and sql.last_word(a.name) in _CALENDAR
         for a in prepared.attributes
     )
     return next(iter([t for t in times if t.name in tested] or times * has_period), None)

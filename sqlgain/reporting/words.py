@@ -14,6 +14,7 @@ from sqlgain.trees.wording import part_words
 Clause = tuple[str, str]
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
+_EXAMPLES = re.compile(r"(, | \()(because of cells )?such as .*", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
@@ -48,9 +49,8 @@ def class_words(labels: Sequence[str], edges: Sequence[str] | None, type_: str) 
 
 
 def for_readers(notices: Iterable[str]) -> list[str]:
-    """`notices` without their advice on options, which is for whoever makes the report."""
-    kept = (
-        " ".join(sentence for sentence in _SENTENCE_END.split(notice) if " (--" not in sentence)
-        for notice in notices
-    )
+    """`notices` without their examples, which may be the values of an identifier, and without their
+    advice on options, which is for whoever makes the report."""
+    split = (_SENTENCE_END.split(_EXAMPLES.sub(".", notice)) for notice in notices)
+    kept = (" ".join(one for one in sentences if " (--" not in one) for sentences in split)
     return [notice for notice in kept if notice]

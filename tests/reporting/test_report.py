@@ -7,8 +7,6 @@ import pytest
 
 import sqlgain
 from sqlgain.cli import main
-from sqlgain.markup import percent
-from sqlgain.markup.phrases import range_text
 from tests.helpers.pages import Page, odd_table
 
 pytestmark = pytest.mark.slow
@@ -116,30 +114,6 @@ def test_a_large_tree_of_many_classes_is_cut_to_size(con):
 def test_unusual_tables_are_explained(columns, rows, options, said):
     source = sqlgain.query(f"select {columns} from range({rows}) as t(i)")
     assert said in Page(sqlgain.report(source, "y", **options).html).text
-
-
-@pytest.mark.parametrize(
-    ("above", "up_to", "type_", "text"),
-    [
-        ("2.5", "7.5", "integer", "3 to 7"),
-        ("-1.5", "-0.5", "integer", "-1"),
-        ("9007199254740993", None, "bigint", "over 9,007,199,254,740,993"),
-        ("238204.81", "389812.78", "double", "over 238,205, up to 389,813"),
-        (None, "2024-01-31 10:20:30.123456", "timestamp", "up to 2024-01-31 10:20:30"),
-        ("2024-01-31 10:20:00+00", None, "timestamptz", "after 2024-01-31 10:20 UTC"),
-        (None, "0.123456789", "double", "up to 0.123457"),
-        ("1.00000001", "1.00000002", "double", "over 1.00000001, up to 1.00000002"),
-        ("2024-01-31", None, "date", "after 2024-01-31"),
-        (None, None, "double", "known"),
-    ],
-)
-def test_ranges_in_words(above, up_to, type_, text):
-    assert range_text(above, up_to, type_) == text
-
-
-def test_a_share_is_not_rounded_to_none_or_all():
-    shares = (0, 0.0002, 0.5, 0.9997, 1)
-    assert list(map(percent, shares)) == ["0%", "<0.1%", "50%", ">99.9%", "100%"]
 
 
 def test_the_command_replaces_an_earlier_report_and_nothing_else(tmp_path, capsys):

@@ -50,6 +50,16 @@ def test_a_stored_tree_shows_no_value_of_an_identifier(orders, options):
     assert "secret-" not in html and "email is among certain values" in Page(html).text
 
 
+def test_values_that_a_stored_tree_has_not_seen_are_counted_but_not_shown(orders):
+    orders.execute("create table few as from orders limit 200")
+    tree = sqlgain.grow("few", "returned", db=orders, columns=["email"], algorithm="id3")
+    with pytest.raises(sqlgain.SqlgainError, match="allow_unseen"):
+        sqlgain.report("orders", tree=tree, db=orders)
+    page = Page(sqlgain.report("orders", tree=tree, db=orders, allow_unseen=True).html)
+    assert "no branch for a value in 3,800 of 4,000 rows" in page.text
+    assert "secret-" not in page.html
+
+
 def test_a_comparison_is_a_waterfall_from_before_to_after(orders):
     page = Page(sqlgain.report("orders", "returned", db=orders, **QUARTERS).html)
     assert "returned is true rose from 10.00% to 30.00% (+20.00 points)" in page.text
