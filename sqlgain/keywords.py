@@ -104,6 +104,9 @@ class _Probabilities(TypedDict, total=False):
 
 class _Threshold(TypedDict, total=False):
     threshold: float | None
+
+
+class _AllowUnseen(TypedDict, total=False):
     allow_unseen: bool
 
 
@@ -134,6 +137,7 @@ class ReportKeywords(
     _Algorithm,
     _MaxDepth,
     _Holdout,
+    _AllowUnseen,
 ):
     pass
 
@@ -241,6 +245,7 @@ class EvaluateKeywords(
     _Weight,
     _Positive,
     _Threshold,
+    _AllowUnseen,
 ):
     pass
 
@@ -251,5 +256,6 @@ class PredictKeywords(
     _Into,
     _Probabilities,
     _Threshold,
+    _AllowUnseen,
 ):
     pass

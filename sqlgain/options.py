@@ -207,7 +207,10 @@ class Options(_FileOptions):
         "Predict the positive class when its probability is at least this.",
     )
     allow_unseen: bool = _option(
-        False, checks.flag, _SCORING, "Score the rows even if the tree has no branch for most."
+        False,
+        checks.flag,
+        (*_SCORING, "report"),
+        "Score the rows even if the tree has no branch for most.",
     )
     prefix: str = _option(
         "", checks.text, ["predict"], "Put this before the names of the new columns."
