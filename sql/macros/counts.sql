@@ -134,7 +134,7 @@
         {% for class in classes %}
             {% do columns.append(prefix ~ '_' ~ loop.index0) %}
             {% do aggregates.update({columns[-1]: sqlgain.sum_of(
-                adds if loop.first and (adds == '1' or loop.last) else 'case when ' ~ column ~ ' = ' ~ class ~ ' then ' ~ adds ~ ' else 0 end'
+                adds if loop.first and (adds == '1' or loop.last) else ('' if adds == '1' else adds ~ ' * ') ~ sqlgain.cast_to(column ~ ' = ' ~ class, 'integer')
             )}) %}
         {% endfor %}
         {% do values.update({name: [columns | join(' - ')] + columns[1:] if adds == '1' else columns}) %}
