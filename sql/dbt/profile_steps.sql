@@ -72,7 +72,7 @@
         )
     {%- endset %}
     {{ return([
-        [suspects, sqlgain.unit_suspects(guesses)],
+        [suspects, sqlgain.unit_suspects(dataset, guesses)],
         [profile, sqlgain.profile(whole, attributes, 0, sqlgain.stacking(200), sqlgain.only_attributes(suspects))],
         [units, sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(whole, profile)), suspects)],
         [scale, sqlgain.weight_scale(totals)],

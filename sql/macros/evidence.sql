@@ -32,22 +32,25 @@
 {% endmacro %}
 
 {# One row per attribute of `guessed_kinds` that may name units: its values are many and repeat, and
-   few of them have several classes. #}
-{% macro unit_suspects(guesses) %}
+   few of them have several classes. A key with more values than rows per value may have more such,
+   and a numeric target may vary a little within all of its values. #}
+{% macro unit_suspects(dataset, guesses) %}
+    {% set are_many = '2e0 * sum(distinct_values) * sum(distinct_values) >= sum(known_rows) and sum(distinct_values) >= 50' %}
     select attribute, max(is_named_as_key) as is_named_as_key, max(1 - is_numeric + may_be_key) as may_be_key
     from {{ guesses }} as guesses
     where is_declared = 0
     group by attribute
     having sum(known_rows) >= 0.9 * sum(all_rows)
         and sum(known_rows) >= 1.5 * sum(distinct_values)
-        and sum(value_classes) <= 1.03 * sum(distinct_values)
-        and (max(is_named_as_key) = 1 or (sum(distinct_values) >= 50 and 2e0 * sum(distinct_values) * sum(distinct_values) >= sum(known_rows)))
+        and (max(is_named_as_key) = 1 or ({{ are_many }}))
+        and sum(value_classes) <= sum(distinct_values)
+            * case when max(is_named_as_key) = 1 and {{ are_many }} then {{ 1.4 if dataset.center is none else 2 }} else 1.03 end
 {% endmacro %}
 
 {% macro repeat_columns() %}
     {{ return({
         'attribute': 'integer', 'units': 'bigint', 'known_rows': 'double', 'known_weight': 'double', 'classes': 'bigint',
-        'impurity': 'double', 'within_values': 'double', 'within_neighbours': 'double',
+        'largest_rows': 'double', 'impurity': 'double', 'within_values': 'double', 'within_neighbours': 'double',
     }) }}
 {% endmacro %}
 
@@ -64,8 +67,12 @@
             where {{ sqlgain.is_known() }} = 1
         )
     {%- endset %}
-    select attribute, units, known_rows, known_weight, classes, impurity, within_values, within_neighbours
-    from (select attribute, count(distinct class) as classes, sum(row_count) as known_rows, sum(weight) as known_weight from {{ known }} as known group by attribute) as sizes
+    select attribute, units, known_rows, known_weight, classes, largest_rows, impurity, within_values, within_neighbours
+    from (
+        select attribute, count(distinct class) as classes, sum(row_count) as known_rows, sum(weight) as known_weight, max(row_count) as largest_rows
+        from {{ known }} as known
+        group by attribute
+    ) as sizes
     join (select attribute, impurity from ({{ sqlgain.impurity_within(dataset, known, []) }}) as overall) as overall using (attribute)
     join (
         select attribute, group_count as units, impurity as within_values from ({{ sqlgain.impurity_within(dataset, known, ['bucket', 'label']) }}) as each_value
@@ -86,17 +93,21 @@
 {# One row per attribute among `suspects` whose values name units, in order of `preference`. Its
    values repeat, and the target is all but constant within them, where chance would have mixed
    dozens. Unless it is named as a key, it must have more values than rows per value, and its
-   neighbouring numbers must disagree: else it may simply be the cause of the target. #}
+   neighbouring numbers must disagree: else it may simply be the cause of the target. A key with so
+   many values may leave a fifth of the variation. A value that fills a quarter of the rows is a
+   placeholder such as 'none', and no unit. #}
 {% macro unit_attributes(repeats, suspects) %}
+    {% set are_many = 'units >= 50 and 1e0 * units * units >= known_rows' %}
     select
         attribute, units, may_be_key,
         row_number() over (order by is_named_as_key desc, may_be_key desc, units, attribute) as preference
     from {{ repeats }} as repeats
     join {{ suspects }} as suspects using (attribute)
-    where known_rows >= 1.5 * units and units >= 20 and units >= 5 * classes
+    where known_rows >= 1.5 * units and units >= 20 and units >= 5 * classes and largest_rows < known_rows / 4
         and (known_rows - units) * impurity / known_weight >= 20
-        and within_values <= 0.05 * impurity * (known_rows - units) / known_rows
-        and (is_named_as_key = 1 or (units >= 50 and 1e0 * units * units >= known_rows and within_neighbours >= 0.2 * impurity))
+        and within_values <= impurity * (known_rows - units) / known_rows
+            * case when is_named_as_key = 1 and {{ are_many }} then 0.2 else 0.05 end
+        and (is_named_as_key = 1 or ({{ are_many }} and within_neighbours >= 0.2 * impurity))
 {% endmacro %}
 
 {# The select list of the `scored_statistics`, with weights times `scale`, or else as evidence. #}

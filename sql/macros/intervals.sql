@@ -44,7 +44,7 @@
 {%- endmacro %}
 
 {% macro most_values_read_singly() %}
-    {{ return(256) }}
+    {{ return(1000) }}
 {% endmacro %}
 
 {# One row per (keys, reading, branch, class) of the known values of numbers, with the branch's first

@@ -1,7 +1,11 @@
 {# What a column's values say about it: whether it is a flag, an identifier or a measurement. #}
 
+{% macro words_of(name) %}
+    {{ return(name.replace('_', ' ').replace('-', ' ').replace('.', ' ').strip().lower().split(' ')) }}
+{% endmacro %}
+
 {% macro last_word(name) %}
-    {{ return(name.replace('_', ' ').replace('-', ' ').replace('.', ' ').strip().lower().split(' ')[-1]) }}
+    {{ return(sqlgain.words_of(name)[-1]) }}
 {% endmacro %}
 
 {# Whether a column is called as keys are: `id`, `order_id`, `OrderID`, `order key`. #}
@@ -11,7 +15,11 @@
 
 {# A table with a row per day or per age counts those up without gaps, as a key would. #}
 {% macro is_named_as_period(name) %}
-    {{ return(sqlgain.last_word(name) in ['year', 'quarter', 'month', 'week', 'day', 'hour', 'period', 'age']) }}
+    {% set found = [] %}
+    {% for word in sqlgain.words_of(name) if word.rstrip('s') in ['year', 'quarter', 'month', 'week', 'day', 'hour', 'period', 'age'] %}
+        {% do found.append(word) %}
+    {% endfor %}
+    {{ return(found | length > 0 and not sqlgain.is_named_as_key(name)) }}
 {% endmacro %}
 
 {# One row per attribute, with what its name and type say. One that the user `declared` nominal or
@@ -121,7 +129,7 @@
 {% macro resampled_kinds(dataset, guesses, sample) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select
-        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, may_be_key, may_be_serial, known_rows, all_rows,
+        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, is_whole, may_be_key, may_be_serial, known_rows, all_rows,
         coalesce(floor(values_per_row * known_rows + 0.5), distinct_values) as distinct_values,
         coalesce(floor(pairs_per_row * known_rows + 0.5), value_classes) as value_classes
     from {{ guesses }} as guesses
@@ -154,7 +162,7 @@
 {% macro column_facts(dataset, guesses, units, named) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select
-        {{ keys }}, distinct_values, has_missing, is_identifier, is_numeric, is_pooled,
+        {{ keys }}, distinct_values, has_missing, is_identifier, is_numeric, is_pooled, is_whole,
         is_numeric * (1 - is_pooled) as is_ordered
     from (
         select
@@ -166,7 +174,7 @@
             end as is_pooled
         from (
             select
-                {{ keys }}, distinct_values, is_spare,
+                {{ keys }}, distinct_values, is_spare, is_whole,
                 is_numeric * (1 - is_flag) as is_numeric,
                 case when known_rows < all_rows then 1 else 0 end as has_missing,
                 case

@@ -19,11 +19,11 @@
     {{ return('([1-9][0-9]{3}-(' ~ any_year ~ ')|(' ~ leap_year ~ ')-02-29)') }}
 {% endmacro %}
 
-{# 1 for an ISO date, 2 for an ISO timestamp with no time zone, 0 for other text and NULL for none. #}
+{# 1 for an ISO date, 2 for an ISO timestamp in UTC or with no time zone, 0 for other text and NULL for none. #}
 {% macro iso_form(text) %}
     {% set matches = sqlgain.text_dialect().get('matches') %}
     {% set day = '^' ~ sqlgain.iso_day_pattern() %}
-    {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?$' %}
+    {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?Z?$' %}
     case
         when {{ text }} is null then null
         {%- if matches %}
@@ -32,9 +32,10 @@
         {%- else %}
         when {{ text }} not glob '[1-9]*' or date(substr({{ text }}, 1, 10), '+0 days') is not substr({{ text }}, 1, 10) then 0
         when length({{ text }}) = 10 then 1
+        {%- set local = 'rtrim(' ~ text ~ ", 'Z')" %}
         when datetime(substr({{ text }}, 1, 19), '+0 days') = replace(substr({{ text }}, 1, 19), 'T', ' ') and (
-            length({{ text }}) = 19
-            or (length({{ text }}) <= 26 and substr({{ text }}, 20) glob '.[0-9]*' and substr({{ text }}, 21) not glob '*[^0-9]*')
+            length({{ local }}) = 19
+            or (length({{ local }}) <= 26 and substr({{ local }}, 20) glob '.[0-9]*' and substr({{ local }}, 21) not glob '*[^0-9]*')
         ) then 2
         {%- endif %}
         else 0

@@ -88,8 +88,8 @@
     {% elif column.type == 'real' and column.stored_type != 'real' %}
         {% set name = sqlgain.dialect().as_real.format(sqlgain.as_double(name), sqlgain.engine_type('real'), sqlgain.engine_type('double')) %}
     {% elif column.type == 'timestamp' and column.stored_type == 'text' %}
-        {# Trino cannot cast the T of ISO 8601. #}
-        {% set name = sqlgain.cast_to('replace(' ~ name ~ ", 'T', ' ')", 'timestamp') %}
+        {# Trino cannot cast the T of ISO 8601. A Z is dropped, so that the clock stays that of UTC. #}
+        {% set name = sqlgain.cast_to('replace(replace(' ~ name ~ ", 'T', ' '), 'Z', '')", 'timestamp') %}
     {% elif column.type != column.stored_type or column.type == 'enum' %}
         {% set name = sqlgain.cast_to(name, column.type) %}
     {% endif %}

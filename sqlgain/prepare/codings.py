@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sqlgain.io.columns import Attribute, canonical, family
+from sqlgain.io.columns import Attribute, canonical
 from sqlgain.prepare.prepared import Prepared
 
 #: The codes of an identifier.
@@ -65,6 +65,7 @@ class Facts(NamedTuple):
     is_identifier: int
     is_numeric: int
     is_pooled: int
+    is_whole: int
     size: int
     binned: int
 
@@ -125,7 +126,8 @@ def scattered_numbers(prepared: Prepared, facts: dict[Attribute, Facts]) -> set[
     candidates = [
         attribute.index
         for attribute, fact in facts.items()
-        if family(attribute.type) == "integer"
+        if scorer.sql.is_number(attribute.type)
+        and fact.is_whole
         and not (attribute.declared or fact.binned or fact.is_pooled)
         and _FEWEST_SCATTERED_VALUES <= fact.size <= scorer.sql.most_values_read_singly()
     ]

@@ -69,7 +69,8 @@ def default_unit(
     workspace.notice(
         f'Rows that share a value of "{unit.name}" share their target too, so its {count:,} values '
         f"are the units: each counts once as evidence, and is held out whole. If the rows are "
-        f"about something else, name that in {option('unit')}."
+        f"about something else, name that in {option('unit')}. If this column causes the target "
+        f"or gives it away, name it in {option('nominal')} to see its score."
     )
     return unit
 

@@ -132,7 +132,7 @@ def prepare(
     )
     units = None
     if seeks_unit:
-        suspects = scorer.sql.subquery(scorer.sql.unit_suspects(guesses))
+        suspects = scorer.sql.subquery(scorer.sql.unit_suspects(dataset, guesses))
         units = find_units(workspace, dataset, [*attributes, *spares], suspects)
     if units:
         dataset = replace(dataset, unit=default_unit(workspace, [*attributes, *spares], units))

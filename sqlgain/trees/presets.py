@@ -52,7 +52,7 @@ class Rules:
 def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
     """The preset that `options` name, with the user's own settings in place of its."""
     weight, weight_scale = sum(classes.weights), dataset.weight_scale
-    row_weight = weight / classes.rows
+    row_weight, minority = weight / classes.rows, weight - max(classes.weights)
     preset = {
         "id3": Rules("gain", missing="own", min_leaf=0, prune=False),
         "c45": Rules(
@@ -70,15 +70,15 @@ def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
             min_leaf=min(
                 max(min(row_weight, 1 / weight_scale), weight / 1500),
                 _SMALLEST_SEGMENT * row_weight,
+                # A fifth of a rare outcome's few cases is worth a leaf.
+                max(row_weight, minority / 5) if minority else weight,
             ),
             prune=True,
             groups=True,
             penalises=True,
             patience=2,
             # Millions of rows can prove differences that are too small to be worth reading.
-            least_bits=(weight - max(classes.weights)) * weight_scale / 4000
-            if options.min_leaf is None
-            else 0,
+            least_bits=minority * weight_scale / 4000 if options.min_leaf is None else 0,
             weight_scale=weight_scale,
         ),
     }[options.algorithm]

@@ -69,7 +69,9 @@ def test_a_named_unit_is_one_piece_of_evidence():
 @pytest.mark.parametrize("key", ["customer_id", None])
 def test_a_holdout_keeps_units_whole_with_or_without_their_key(key):
     tree = sqlgain.grow(drawn.monthly(5, key=key), "y", holdout=0.2)
-    assert set(tree.importance) == {"plan"}
+    assert tree.nodes[1].attribute == "plan"
+    assert len(leaves(tree)) <= 3
+    assert tree.holdout.accuracy < 0.75
     assert tree.holdout.row_count == 360
     assert all(node.row_count % 6 == 0 for node in tree.nodes)
     assert "units" in tree.notices[0]
@@ -129,3 +131,26 @@ def test_holdout_where_chooses_the_rows():
         sqlgain.grow(frame, "y", holdout_where="visits < 0")
     with pytest.raises(sqlgain.SqlgainError, match="not both"):
         sqlgain.grow(frame, "y", holdout_where="visits > 5", holdout=0.2)
+
+
+@pytest.mark.parametrize(("name", "absent"), [("refund_ref", ""), ("refund_id", "none")])
+def test_a_placeholder_is_no_unit(name, absent):
+    rows = np.arange(2000)
+    frame = pd.DataFrame({"x": np.sin(rows), "y": rows < 200})
+    frame[name] = [f"R{row}" if row < 200 else absent for row in rows]
+    ranking = sqlgain.rank(frame, "y")
+    assert (ranking[0].attribute, ranking[0].note) == (name, "possible leak")
+
+
+@pytest.mark.parametrize("is_numeric", [False, True])
+def test_a_key_is_the_unit_though_the_target_varies_a_little(is_numeric):
+    random = np.random.default_rng(0)
+    customers = {"customer_id": np.arange(300), "income": random.normal(5e4, 1e4, 300).round()}
+    level = random.normal(100, 30, 300) if is_numeric else random.random(300) < 0.4
+    frame = pd.DataFrame({**customers, "y": level}).loc[np.repeat(np.arange(300), 6)]
+    frame["y"] = (
+        frame.y + random.normal(0, 5, 1800) if is_numeric else frame.y ^ (np.arange(1800) % 90 == 0)
+    )
+    tree = sqlgain.grow(frame, "y")
+    assert '"customer_id"' in tree.notices[0]
+    assert len(tree.nodes) == 1

@@ -148,3 +148,39 @@ def test_segments_that_are_numbers_come_in_their_order():
     frame = drawn.noise(0).assign(month=lambda rows: rows.index % 12 + 1)
     ranking = sqlgain.rank(frame, "y", by="month", columns=["plan"])
     assert [score.segment for score in ranking] == [str(month) for month in range(1, 13)]
+
+
+def test_a_flag_on_most_of_a_few_frauds_is_the_root():
+    rows = np.arange(20_000)
+    frame = pd.DataFrame({"flag": rows < 9, "x": np.sin(rows), "y": rows < 15})
+    assert sqlgain.grow(frame, "y").nodes[1].attribute == "flag"
+
+
+def store_codes(stores, rows):
+    random = np.random.default_rng(0)
+    store, is_high = random.integers(0, stores, rows), random.random(stores) < 0.5
+    return pd.DataFrame({"store": store, "y": random.random(rows) < 0.2 + 0.4 * is_high[store]})
+
+
+def test_hundreds_of_integer_codes_score_as_their_names_would():
+    frame = store_codes(300, 6000)
+    named = sqlgain.rank(frame, "y", nominal=["store"])[0]
+    assert sqlgain.rank(frame, "y")[0].explained == approx(named.explained)
+
+
+def test_codes_are_grouped_though_a_gap_made_them_floats():
+    frame = store_codes(30, 1000)
+    frame["store"] = frame.store.where(frame.index > 0)
+    assert len(leaves(sqlgain.grow(frame, "y"))) == 2
+
+
+@pytest.mark.parametrize("name", ["tenure_months", "days_since_launch", "year_built"])
+def test_a_row_per_period_is_a_measurement(name):
+    frame = pd.DataFrame({name: np.arange(200), "y": np.arange(200) >= 100})
+    assert sqlgain.rank(frame, "y")[0].gain == approx(1)
+
+
+def test_times_in_utc_held_as_text_are_times():
+    times = pd.date_range("2024-01-01", periods=400, freq="7h")
+    frame = pd.DataFrame({"seen": times.strftime("%Y-%m-%dT%H:%M:%SZ"), "y": times >= times[200]})
+    assert sqlgain.grow(frame, "y").evaluate(frame).accuracy == 1

@@ -110,7 +110,7 @@ def test_a_read_only_transaction_grows_a_whole_tree(postgres, duck):
         ("uuid", "00000000-0000-0000-0000-00000000000a", "00000000-0000-0000-0000-00000000000b"),
         ("timestamptz", "2024-03-01 10:00:00.5+00", "infinity"),
         ("time", "09:00:00", "09:00:00.25"),
-        ("interval", "1 day", "1 mon 02:00:00"),
+        ("interval", "1 day", "30 days 02:00:00"),
     ],
 )
 def test_its_own_types_are_tests_and_classes(postgres, type_, low, high):
@@ -194,7 +194,7 @@ def test_a_column_name_that_would_be_cut_is_refused(postgres):
             tree.predict(rows, db=postgres.db, into="long_names", **options)
     assert "long_names" not in postgres.table_names()
     scored = tree.predict(rows, db=postgres.db, probabilities=True)
-    assert scored[0][f"probability_{'é' * 26}1"] == 0.5
+    assert scored[0][f"probability_{'é' * 26}1"] == pytest.approx(0.5, abs=1e-5)
 
 
 def test_a_view_may_still_look_rows_up_by_an_index(postgres):

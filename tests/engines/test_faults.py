@@ -77,7 +77,6 @@ def test_a_signal_while_a_table_is_replaced_leaves_the_old_one(path, stop):
 def test_ctrl_c_stops_a_running_query_and_frees_the_connection(con):
     con.execute(f"create table people as {PEOPLE}")
     before = contents(con)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(1, os.kill, [os.getpid(), signal.SIGINT])
     try:
         timer.start()
@@ -85,7 +84,6 @@ def test_ctrl_c_stops_a_running_query_and_frees_the_connection(con):
             sqlgain.grow(sqlgain.query(ENDLESS), "bought", db=con, into="tree")
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, previous)
     assert contents(con) == before
 
 
