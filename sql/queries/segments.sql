@@ -139,6 +139,57 @@
         / greatest(0.5, 1 - {{ prefix }}weight / {{ sqlgain.number(weight) }})
 {%- endmacro %}
 
+{# One row per parent of `cells`, with its sums: `parent_weight`, `parent_new_total` and so on. Every
+   attribute's cells add up to the same. #}
+{% macro parent_sums(cells) %}
+    select parent{% for name in sqlgain.segment_sums() %}, sum({{ name }}) as parent_{{ name }}{% endfor %}
+    from {{ cells }}
+    group by parent, attribute
+    qualify attribute = min(attribute) over (partition by parent)
+{% endmacro %}
+
+{# The evidence in nats that the rows which a condition keeps differ from those of its parent which it
+   drops: a G-test for a rate, and a z-test for a mean. `prefix` says which rows are compared. #}
+{% macro narrowing_evidence(outcome, prefix) -%}
+    {%- set weight, total, parent = prefix ~ 'weight', prefix ~ 'total', 'parent_' ~ prefix -%}
+    {%- set mean = '(' ~ parent ~ 'total / ' ~ parent ~ 'weight)' -%}
+    {%- set dropped_weight = '(' ~ parent ~ 'weight - ' ~ weight ~ ')' -%}
+    {%- set dropped_total = '(' ~ parent ~ 'total - ' ~ total ~ ')' -%}
+    case when {{ dropped_weight }} > 1e-9 * {{ parent }}weight then
+        least({{ sqlgain.group_scale(outcome, prefix) }}, {{ sqlgain.group_scale(outcome, parent) }}) * (
+        {%- if outcome.positive is none %}
+            pow({{ total }} - {{ weight }} * {{ mean }}, 2) * {{ parent }}weight / (2 * {{ weight }} * {{ dropped_weight }}) / greatest(
+                {{ sqlgain.cautious_variance(outcome, weight, total, prefix ~ 'total_squares') }},
+                {{ sqlgain.group_variance(parent ~ 'weight', parent ~ 'total', parent ~ 'total_squares') }}
+            )
+        {%- else %}
+            {{ sqlgain.log_likelihood_ratio(outcome, weight, total, none, mean) }}
+            + {{ sqlgain.log_likelihood_ratio(outcome, dropped_weight, dropped_total, none, mean) }}
+        {%- endif %}
+        )
+    else 0 end
+{%- endmacro %}
+
+{# Whether a condition of that `cost` beats chance by itself, in all its parent's rows or in the new ones. #}
+{% macro condition_beats_chance(outcome, cost, rules) -%}
+    greatest({{ sqlgain.narrowing_evidence(outcome, '') }}, {{ sqlgain.narrowing_evidence(outcome, 'new_') }})
+        > {{ cost }} + {{ rules.condition_margin }}
+{%- endmacro %}
+
+{# One row: whether the condition that narrows parent 0 of `cells` to parent 1 beats chance. #}
+{% macro narrowing_beats_chance(cells, cost, outcome, rules) %}
+    with sums as materialized ({{ sqlgain.parent_sums('(' ~ cells ~ ') as cells') }}),
+    kept as (
+        select {% for name in sqlgain.segment_sums() %}parent_{{ name }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
+        from sums
+        where parent = 1
+    )
+    select {{ sqlgain.condition_beats_chance(outcome, sqlgain.number(cost), rules) }}
+    from sums
+    cross join kept
+    where parent = 0
+{% endmacro %}
+
 {# How well a group's new rows beat `mean`. A group's quality is the square root of its share times its
    rise in the mean, and this is the square of that on the scale of evidence, less `penalty` times
    its cost. The penalty grows where chance plays a larger part than in the table as a whole. #}
@@ -151,13 +202,16 @@
     ) / {{ sqlgain.number(outcome.weight * (outcome.variance or 1)) }}
 {%- endmacro %}
 
-{# The best refinements of the `parents`, a list of (parent, cost, weight). `rest` has the `weight` and
+{# The best refinements of the `parents`, a list of (parent, cost). `rest` has the `weight` and
    `mean` of the rows that are in no segment yet. There is one row for the best that `is_segment`,
    if any, and then the most promising for the next beam, at most one per parent and attribute.
 
    A segment is large enough, and mostly new. It stands out from all rows beyond chance, and so do
-   its new rows from the rest. Of rules with the same new rows, the one with fewer others wins. #}
-{% macro refinements(cells, parents, attributes, rest, outcome, rules) %}
+   its new rows from the rest. Of rules with the same new rows, the one with fewer others wins.
+
+   A condition is added only if it `beats_chance`. A first one may be promising without, since it can
+   be faint until it is combined. #}
+{% macro refinements(cells, parents, attributes, rest, outcome, rules, is_first) %}
     {% set least_weight = rules.min_share * outcome.weight * (1 - 1e-9) %}
     {% set ties = sqlgain.sort_key('weight / ' ~ sqlgain.number(outcome.weight)) ~ ', parent, attribute, kind, codes' %}
     with cells as materialized ({{ cells }}),
@@ -166,6 +220,7 @@
         select
             parent, attribute, kind, codes, weight, total, exact_total, new_weight, new_total,
             parent_cost + ln({{ attributes }}) + cost as rule_cost,
+            {{ sqlgain.condition_beats_chance(outcome, 'ln(' ~ attributes ~ ') + cost', rules) }} as beats_chance,
             {{ sqlgain.sort_key(sqlgain.penalised_quality(outcome, outcome.mean, rules.penalty)) }} as score,
             {{ sqlgain.sort_key(sqlgain.penalised_quality(outcome, rest.mean, rules.penalty)) }} as promise,
             least(total / weight, new_total / new_weight) > {{ sqlgain.number(outcome.mean) }}
@@ -178,21 +233,23 @@
                     {{ sqlgain.group_evidence(outcome, 'new_', rest.weight, rest.mean) }}
                 ) > rule_cost + {{ rules.margin }} as is_segment
         from conditions
-        join ({{ sqlgain.constants({'parent': 'integer', 'parent_cost': 'double', 'parent_weight': 'double'}, parents) }}) as parents using (parent)
+        join ({{ sqlgain.constants({'parent': 'integer', 'parent_cost': 'double'}, parents) }}) as parents using (parent)
+        join ({{ sqlgain.parent_sums('cells') }}) as sums using (parent)
         where weight between {{ sqlgain.number(least_weight) }} and parent_weight * (1 - 1e-9)
             and new_weight >= {{ sqlgain.number(least_weight * (1 - rules.most_taken)) }}
     ),
     best as (
-        select * from scored where is_segment order by score desc, {{ ties }} limit 1
+        select * from scored where is_segment and beats_chance order by score desc, {{ ties }} limit 1
     ),
     promising as (
         select * replace (false as is_segment)
         from scored
+        where beats_chance or {{ 'true' if is_first else 'false' }}
         qualify row_number() over (partition by parent, attribute order by promise desc, {{ ties }}) = 1
         order by promise desc, {{ ties }}
         limit {{ 3 * rules.beam }}
     )
-    select is_segment, parent, attribute, kind, codes, rule_cost, score, weight, total, exact_total, new_weight, new_total
+    select is_segment, parent, attribute, kind, codes, beats_chance, rule_cost, score, weight, total, exact_total, new_weight, new_total
     from (select * from best union all select * from promising) as chosen
     order by is_segment desc, promise desc, {{ ties }}
 {% endmacro %}

@@ -25,6 +25,8 @@ _RULES = {
     "penalty": 0.5,
     # The nats of evidence that a segment needs beyond its cost.
     "margin": 3.0,
+    # The same for each of its conditions, against the rows that the condition drops.
+    "condition_margin": 2.0,
     # The largest share of a segment that earlier ones may hold, and its Jaccard index with them.
     "most_taken": 0.5,
     "most_overlap": 0.3,
@@ -42,9 +44,11 @@ class Test(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
-    """Some `tests`, with their sums from the `refinements` macro."""
+    """Some `tests`, with their sums from the `refinements` macro. If the first test did not beat
+    chance alone, `doubt` is its cost."""
 
     tests: tuple[Test, ...]
+    doubt: float | None
     cost: float
     score: float
     weight: float
@@ -78,14 +82,24 @@ class Search:
         new_weight = weight - sum(rule.new_weight for rule in self._found)
         new_total = total - sum(rule.new_total for rule in self._found)
         root = Rule(
-            (), 0, 0, weight, total, weight * self.outcome.exact_mean, new_weight, new_total
+            (), None, 0, 0, weight, total, weight * self.outcome.exact_mean, new_weight, new_total
         )
         beam, segments = [root], []
         while beam and len(beam[0].tests) < self._options.max_conditions:
             best, promising = self._refine(beam, root)
             segments += best
             beam = _varied(promising)[: int(_RULES["beam"])]
-        return max(segments, key=lambda rule: rule.score, default=None)
+        segments.sort(key=lambda rule: -rule.score)
+        return next(filter(self._needs_first_test, segments), None)
+
+    def _needs_first_test(self, rule: Rule) -> bool:
+        """Whether the first test beats chance: alone, or else in the rows that the others keep."""
+        if rule.doubt is None:
+            return True
+        counts = self._counts([rule.tests[1:], rule.tests], 1)
+        cells = self._cells(counts, [])
+        query = self._scorer.sql.narrowing_beats_chance(cells, rule.doubt, self.outcome, _RULES)
+        return self._scorer.run(query, _DOING) == [(True,)]
 
     def _refine(self, beam: Sequence[Rule], root: Rule) -> tuple[list[Rule], list[Rule]]:
         """Of the rules with one more condition: the best segment if any, and the most promising."""
@@ -97,21 +111,26 @@ class Search:
             counts = self._counts([rule.tests for rule in beam], copies)
         used = [(n, test.attribute) for n, rule in enumerate(beam) for test in rule.tests]
         query = sql.refinements(
-            sql.parent_cells(
-                counts, self._kinds, used, outcome, "squares" in self._rows.statistics
-            ),
-            [(n, rule.cost, rule.weight) for n, rule in enumerate(beam)],
+            self._cells(counts, used),
+            [(n, rule.cost) for n, rule in enumerate(beam)],
             len(self._kinds),
             {"weight": root.new_weight, "mean": root.new_total / root.new_weight},
             outcome,
             {**_RULES, "min_share": self._options.min_share},
+            beam[0] is root,
         )
         best: list[Rule] = []
         promising: list[Rule] = []
-        for is_segment, parent, attribute, kind, codes, *sums in self._scorer.run(query, _DOING):
+        for row in self._scorer.run(query, _DOING):
+            is_segment, parent, attribute, kind, codes, beats_chance, cost, *sums = row
+            doubt = beam[parent].doubt if beats_chance else cost
             tests = (*beam[parent].tests, Test(attribute, kind, codes))
-            (best if is_segment else promising).append(Rule(tests, *sums))
+            (best if is_segment else promising).append(Rule(tests, doubt, cost, *sums))
         return best, promising
+
+    def _cells(self, counts: str, used: Sequence[tuple[int, int]]) -> str:
+        sql, has_squares = self._scorer.sql, "squares" in self._rows.statistics
+        return str(sql.parent_cells(counts, self._kinds, used, self.outcome, has_squares))
 
     def _counts(self, groups: Sequence[Sequence[Test]], copies: float) -> str:
         """The counts of `groups`, which together hold each row about so many times."""

@@ -88,6 +88,26 @@ def test_noise_has_no_segments_even_with_uneven_weights(con, chance):
     assert invented <= 1
 
 
+def test_a_list_that_drops_a_few_unlucky_rows_is_no_condition(con):
+    columns = f"{uniform(1)} as x, 'p' || floor({uniform(2)} * 300)::int as postcode"
+    draw(con, "if(x > 0.8, 0.8, 0.02)", columns)
+    assert [s.rule_text for s in sqlgain.segments("t", "y", db=con, k=1)] == ["x > 0.8"]
+
+
+def test_conditions_that_are_faint_alone_are_kept_if_they_beat_chance_together(con):
+    make(
+        con,
+        "a int, b int, y text, n int",
+        [
+            (a, b, y, n)
+            for a, b, yes in [(1, 1, 90), (1, 0, 15), (0, 1, 15), (0, 0, 80)]
+            for y, n in [("yes", yes), ("no", 200 - yes)]
+        ],
+    )
+    (found,) = sqlgain.segments("t", "y", db=con, frequency="n", k=1)
+    assert (found.row_count, found.rate) == (200, 0.45)
+
+
 def test_a_holdout_is_not_searched_and_gives_each_segment_a_second_rate(con):
     draw(con, "if(x > 0.8, if(w = 3, 0.4, 0.9), 0.1)")
     found = sqlgain.segments("t", "y", db=con, holdout_where="w = 3", k=1, max_conditions=1)
