@@ -79,7 +79,9 @@ def postgres(rows, repeats, folder):
                 peers[name], _ = best_time(lambda con=con: polars_rank(con, "mixed"), repeats)
                 print(f"  {name} + Polars: {peers[name]:.2f} s", flush=True)
         ours, _ = best_time(lambda: sqlgain.rank("mixed", "y", db=url), repeats)
-    print(f"PostgreSQL rank: {ours:.2f} s, ratio {min(peers.values()) / ours:.2f}x")
+        print(f"PostgreSQL rank: {ours:.2f} s, ratio {min(peers.values()) / ours:.2f}x", flush=True)
+        ours, _ = best_time(lambda: sqlgain.grow("mixed", "y", db=url, max_depth=DEPTH), repeats)
+    print(f"PostgreSQL grow: {ours:.2f} s")
 
 
 def mllib_model(frame):
