@@ -44,6 +44,31 @@
     {%- endfor %}
 {%- endmacro %}
 
+{# One row: whether the whole change is within chance, by a z-test at 5% on the moments of one
+   `attribute` in node 0. A total also varies with its number of rows, and for a total `center` is the
+   number that the moments are measured from; else it is none. #}
+{% macro change_is_within_chance(moments, attribute, center) %}
+    with periods as (
+        select
+            sum(weight) as period_weight,
+            {%- if center is none %}
+            sum(total) / sum(weight) as figure,
+            {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }} as variance,
+            sum(squares) / sum(weight) ** 2 as noise_per_variance
+            {%- else %}
+            {%- set center = sqlgain.number(center) %}
+            sum(total + {{ center }} * weight) as figure,
+            sum(total_squares + 2 * {{ center }} * total + {{ center }} * {{ center }} * weight) / sum(weight) as variance,
+            sum(squares) as noise_per_variance
+            {%- endif %}
+        from {{ moments }} as moments
+        where attribute = {{ attribute }}
+        group by class
+    )
+    select (max(figure) - min(figure)) ** 2 < 1.96 ** 2 * sum(greatest(variance, pooled_variance) * noise_per_variance)
+    from (select *, sum(variance * period_weight) over () / sum(period_weight) over () as pooled_variance from periods) as pooled
+{% endmacro %}
+
 {# The `amounts` of groupings.sql, which put a nominal attribute's values in three orders: by their
    change in the measure, by their change in share, and by their level of the measure. #}
 {% macro change_amounts(moments) %}

@@ -46,7 +46,8 @@ class Part:
 class Comparison(Records[Part]):
     """The parts, the largest contribution first, with each one's `conditions` in the same order.
     `measure` is rate, mean or sum: of the class `positive` if there is one, or else of `target`.
-    Over all the rows, it went from `value_before` to `value_after`."""
+    Over all the rows, it went from `value_before` to `value_after`. That change is
+    `within_chance` if the luck of the rows could have made it."""
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class Comparison(Records[Part]):
         target: str,
         measure: Measure,
         values: Sequence[float],
+        within_chance: bool,
     ) -> None:
         ordered = sorted(parts, key=lambda pair: -float(f"{abs(pair[0].contribution):.8g}"))
         super().__init__(column_types(Part), (part for part, _ in ordered), notices)
@@ -62,6 +64,7 @@ class Comparison(Records[Part]):
         self.target, self.measure, self.positive = target, measure.name, measure.positive
         self.value_before, self.value_after = values
         self.change = self.value_after - self.value_before
+        self.within_chance = within_chance
         self.mix_effect = sum(part.mix_effect for part in self)
         self.rate_effect = sum(part.rate_effect for part in self)
 
@@ -95,11 +98,12 @@ def compare_periods(
     if left_out := [coding.attribute.name for coding in varying if coding not in usable]:
         workspace.notice(f"Left out columns that only tell the period: {listed(left_out)}.")
     search = Search(prepared, rows, usable, measure, _whole(prepared, moments, marker))
+    within_chance = _is_within_chance(prepared, moments, marker, measure)
     root = search.run(moments)
     rows.close()
     if root.split:
         _warn_of_leak(prepared, usable, root.split.attribute)
-    return _comparison(prepared, root, usable, measure, search)
+    return _comparison(prepared, root, usable, measure, search, within_chance)
 
 
 def _codings(prepared: Prepared) -> list[Coding]:
@@ -132,6 +136,12 @@ def _whole(prepared: Prepared, moments: str, marker: Coding) -> Totals:
     return whole
 
 
+def _is_within_chance(prepared: Prepared, moments: str, marker: Coding, measure: Measure) -> bool:
+    scorer, center = prepared.workspace.scorer, measure.center if measure.name == "sum" else None
+    query = scorer.sql.change_is_within_chance(moments, marker.attribute.index, center)
+    return scorer.run(query) == [(True,)]
+
+
 def _warn_of_leak(prepared: Prepared, codings: Sequence[Coding], index: int) -> None:
     """A column that gives the target away turns any change into mix, and wins the first split."""
     scorer, readings = prepared.workspace.scorer, prepared.readings_of([index])
@@ -150,6 +160,7 @@ def _comparison(
     codings: Sequence[Coding],
     measure: Measure,
     search: Search,
+    within_chance: bool,
 ) -> Comparison:
     workspace, dataset = prepared.workspace, prepared.dataset
     rules = rules_for(prepared.options, dataset, prepared.classes)
@@ -166,7 +177,8 @@ def _comparison(
     for number, *figures, _, _ in rows:
         part = Part(part_text(nodes, number, wording), nodes[number].rule_sql, *figures)
         described.append((part, conditions_of(nodes, number)))
-    return Comparison(described, workspace.notices, dataset.target.name, measure, rows[0][-2:])
+    target, values = dataset.target.name, rows[0][-2:]
+    return Comparison(described, workspace.notices, target, measure, values, within_chance)
 
 
 def _sums(node: Totals, center: float, weight_factor: float) -> list[float]:

@@ -15,6 +15,7 @@ class Change(Protocol):
     value_before: float
     value_after: float
     change: float
+    within_chance: bool
     mix_effect: float
     rate_effect: float
 
@@ -52,7 +53,11 @@ def summary(change: Change) -> str:
         effect_text(change, effect) + points
         for effect in (change.change, change.mix_effect, change.rate_effect)
     )
-    moved = f"{'rose' if change.change > 0 else 'fell'} from {before} to {after} ({total})"
+    span = f"from {before} to {after} ({total})"
+    if change.within_chance:
+        moved = f"went {span}, which is within chance"
+    else:
+        moved = f"{'rose' if change.change > 0 else 'fell'} {span}"
     opening = f"The {_subject(change)} {f'stayed at {after}' if before == after else moved}"
     mix_is = "more or fewer rows" if change.measure == "sum" else "rows moving between parts"
     shares = f"{mix} is mix ({mix_is}) and {rate} is rate (change within parts)"

@@ -70,6 +70,24 @@ def test_the_effects_follow_their_definitions(con):
     )
 
 
+@pytest.mark.parametrize("measure", ["rate", "sum"])
+@pytest.mark.parametrize(("later", "is_chance"), [(120, True), (140, False)])
+def test_the_summary_says_if_the_whole_change_is_within_chance(con, measure, later, is_chance):
+    counted(con, (0, "a", 100, 900), (1, "a", later, 1000 - later))
+    result = compare(con, frequency="n", measure=measure)
+    assert result.within_chance is is_chance
+    assert ("within chance" in result.summary) is is_chance
+    assert ("rose" in result.summary) is not is_chance
+
+
+@pytest.mark.parametrize(("rise", "is_chance"), [(0, True), (0.05, False)])
+def test_a_mean_is_within_chance_unless_it_moved_whatever_the_scale_of_weights(
+    con, rise, is_chance
+):
+    generated(con, f"{uniform(9)} + {rise} * period", w="1000")
+    assert compare(con, weight="w", max_depth=0).within_chance is is_chance
+
+
 def test_a_shift_in_mix_is_all_mix_and_a_new_group_is_too(con):
     counted(con, (0, "old", 100, 900), (1, "old", 80, 720), (1, "new", 100, 100))
     result = compare(con, frequency="n")
