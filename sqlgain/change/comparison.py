@@ -96,7 +96,8 @@ def compare_periods(
     moments = rows.moments(1, prepared.classes.rows)
     usable = _not_separating(prepared, counted, moments)
     if left_out := [coding.attribute.name for coding in varying if coding not in usable]:
-        workspace.notice(f"Left out columns that only tell the period: {listed(left_out)}.")
+        names = listed(left_out)
+        workspace.notice(f"Left out columns that only tell the two sides apart: {names}.")
     search = Search(prepared, rows, usable, measure, _whole(prepared, moments, marker))
     within_chance = _is_within_chance(prepared, moments, marker, measure)
     root = search.run(moments)

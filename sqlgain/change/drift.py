@@ -76,14 +76,14 @@ def _why_not_drift(
     """Why a column was bound to move, if it was. A price that is now in cents also tells the
     period, but that is the very drift to be found."""
     if attribute.name in periods.defining:
-        return "defines the periods"
+        return "defines the sides"
     is_filled_alike = abs(shift.missing_after - shift.missing_before) < _NOTABLE_SHARE
     if score.note in _KEPT_NOTES or not is_filled_alike:
         return None
     if names_many_things(attribute, score.distinct_values, prepared.classes.rows):
         return "identifier"
     is_expected = shift.is_label or moves_with_time(attribute)
-    return "only tells the period" if shift.separates and is_expected else None
+    return "only tells the sides apart" if shift.separates and is_expected else None
 
 
 def _note(score: Score, shift: _Shift) -> str | None:
@@ -91,4 +91,4 @@ def _note(score: Score, shift: _Shift) -> str | None:
         return f"missing in {shift.missing_after:.0%} of rows, from {shift.missing_before:.0%}"
     if score.note in _KEPT_NOTES:
         return score.note
-    return "the periods hardly overlap" if shift.separates else None
+    return "the sides hardly overlap" if shift.separates else None

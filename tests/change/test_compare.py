@@ -157,7 +157,8 @@ def test_columns_that_only_tell_the_period_are_left_out(con):
     result = compare(con)
     assert len(result) == 1
     assert (
-        'Left out columns that only tell the period: "period", "day", "release".' in result.notices
+        'Left out columns that only tell the two sides apart: "period", "day", "release".'
+        in result.notices
     )
 
 
@@ -235,7 +236,7 @@ def test_a_few_heavy_rows_neither_make_parts_nor_tell_the_period(con):
     generated(con, f"{uniform(9)} < 0.2", w=f"1 / {uniform(5)} ** 3", other=uniform(6))
     result = compare(con, weight="w")
     assert len(result) == 1
-    assert result.notices == ('Left out columns that only tell the period: "period".',)
+    assert result.notices == ('Left out columns that only tell the two sides apart: "period".',)
 
 
 @slow

@@ -39,7 +39,7 @@ def test_real_shifts_come_first_and_noise_scores_next_to_nothing(drifts):
     assert {drift.attribute for drift in drifts[:2]} == {"fee", "rating"}
     assert [drift.attribute for drift in drifts[2:4]] == ["price", "channel"]
     assert by_name(drifts)["noise"].adjusted_gain < 0.002
-    assert by_name(drifts)["fee"].note == "the periods hardly overlap"
+    assert by_name(drifts)["fee"].note == "the sides hardly overlap"
     assert by_name(drifts)["rating"].note == "missing in 100% of rows, from 0%"
 
 
@@ -47,9 +47,9 @@ def test_time_and_identifiers_are_noted_and_score_nothing(drifts):
     assert {
         d.attribute: d.note for d in drifts if d.adjusted_gain == d.psi == d.new_share == 0
     } == {
-        "quarter": "defines the periods",
-        "day": "only tells the period",
-        "month_name": "only tells the period",
+        "quarter": "defines the sides",
+        "day": "only tells the sides apart",
+        "month_name": "only tells the sides apart",
         "order_id": "identifier",
         "reference": "identifier",
         "customer_id": "identifier",
@@ -82,9 +82,9 @@ def test_a_column_in_a_clause_that_both_conditions_have_can_still_drift(con):
     }
     notes = {drift.attribute: drift.note for drift in sqlgain.drift("t", db=con, **conditions)}
     assert notes == {
-        'the "q"': "defines the periods",
+        'the "q"': "defines the sides",
         "price": None,
-        "day": "only tells the period",
+        "day": "only tells the sides apart",
     }
 
 
@@ -142,5 +142,5 @@ def test_a_measurement_that_is_named_like_a_time_still_drifts():
     old, new = (f"select {columns.format(n)} from range(90) r (i)" for n in (1, 1000))
     drifts = sqlgain.drift(sqlgain.query(new), baseline=sqlgain.query(old))
     assert [(drift.new_share, drift.note) for drift in drifts] == [
-        (1, "the periods hardly overlap")
+        (1, "the sides hardly overlap")
     ] * 2
