@@ -19,10 +19,10 @@ NOTICE_LOG = logging.getLogger("sqlgain.notice")
 
 class Workspace:
     """Stages pass each other relations: the name of a table, or a query in brackets. So the same
-    code runs where nothing can be written."""
+    code runs where nothing can be written. `has_db` says whether the user named a database."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, *, has_db: bool) -> None:
+        self.engine, self.has_db = engine, has_db
         self.sql = engine.sql
         self.notices: list[str] = []
         self._tables: dict[str, str] = {}
@@ -98,7 +98,8 @@ class Workspace:
 @contextmanager
 def open_workspace(db: object, source: object, options: Options) -> Iterator[Workspace]:
     with ExitStack() as stack:
-        workspace = Workspace(stack.enter_context(closing(connect(db, source, options))))
+        engine = stack.enter_context(closing(connect(db, source, options)))
+        workspace = Workspace(engine, has_db=db is not None)
         stack.callback(workspace.close)
         try:
             yield workspace

@@ -30,6 +30,7 @@ _EXTENSIONS = {
     _PARQUET: r"parquet|pq",
     _WORKBOOK: r"xlsx|xlsm|xlsb|xls|ods",
 }
+_DATABASE_SUFFIXES = (".duckdb", ".ddb", ".db", ".sqlite", ".sqlite3")
 _OPTIONS = {
     _CSV: ("encoding", "delimiter", "decimal", "dates", "skip", "null"),
     _JSON: ("encoding", "decimal", "dates", "null"),
@@ -64,6 +65,11 @@ def refuse_file_options(options: Options, source: str) -> None:
 def read_files(workspace: Workspace, pattern: str, request: Request) -> Contents:
     """The rows of a file, of the files that a glob matches, or of a folder of Parquet files."""
     names = _find(pattern)
+    if databases := [name for name in names if name.lower().endswith(_DATABASE_SUFFIXES)]:
+        raise SqlgainError(
+            f'"{databases[0]}" is a database. Give it as {option("db")}, and one of its tables '
+            "as the source."
+        )
     formats = {_format_of(name) or _CSV for name in names}
     if len(formats) > 1:
         raise SqlgainError(f'"{pattern}" matches {" and ".join(sorted(formats))}. Narrow it.')

@@ -56,13 +56,16 @@ def readable_relation(workspace: Workspace, table: Table) -> str:
     return str(engine.sql.subquery(engine.sql.select_columns(relation, permitted)))
 
 
-def no_such_table(engine: Engine, name: str) -> SqlgainError:
+def no_such_table(workspace: Workspace, name: str) -> SqlgainError:
+    engine = workspace.engine
     *qualifier, own_name = name_parts(name)
     known = [table.parts[-1] for table in engine.tables(qualifier) or engine.tables(())]
     if re.match(r"\s*(select|with|from)\s", name, re.IGNORECASE):
         hint = "To use a query, wrap it in sqlgain.query(...), or pass --query."
     elif known:
         hint = closest(own_name, known)
+    elif not workspace.has_db:
+        hint = f"No database was given: name the one that holds it in {option('db')}."
     else:
         hint = f"The database has no tables; check {option('db')}."
     return SqlgainError(f'There is no table "{name}". {hint}')

@@ -179,7 +179,7 @@ def _locate(
             relation = readable_relation(workspace, table)
             return f'Table "{name}"', Contents(relation, table.is_view), table
         if not (is_path or is_file_name(name)):
-            raise no_such_table(engine, name)
+            raise no_such_table(workspace, name)
         _duckdb(workspace, "A file")
         return f'File "{name}"', read_files(workspace, name, request), None
     if isinstance(source, duckdb.DuckDBPyRelation):
