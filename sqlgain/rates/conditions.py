@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from sqlgain.io.columns import Attribute
 from sqlgain.markup.phrases import choice_text, range_text
 from sqlgain.templates import Macros
-from sqlgain.trees.wording import value_text
+from sqlgain.trees.wording import named_values, part_words, value_text
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class Condition:
 def values_text(condition: Condition) -> str:
     """The values that meet `condition`, in everyday words and without the column's name."""
     if condition.values is not None:
-        return choice_text(condition.values, or_missing=condition.or_missing)
+        return choice_text(_listed(condition), or_missing=condition.or_missing)
     if condition.excluded:
-        return "not " + choice_text(condition.excluded, or_missing=not condition.or_missing)
+        return "not " + choice_text(_listed(condition), or_missing=not condition.or_missing)
     if condition.above is None and condition.up_to is None:
         return "any value"
     bounds = range_text(condition.above, condition.up_to, condition.attribute.type)
@@ -49,11 +49,17 @@ def rule_text(conditions: Sequence[Condition]) -> str:
     return " and ".join(phrases)
 
 
+def _listed(condition: Condition) -> list[str]:
+    """The values that `condition` keeps or leaves out, with months and weekdays by name."""
+    labels = condition.values or condition.excluded
+    return named_values(labels, part_words(condition.attribute.part))
+
+
 def _known_text(condition: Condition) -> str:
     name, above, up_to = condition.attribute.name, condition.above, condition.up_to
     if condition.values == ():
         return f"{name} is missing"
-    if listed := [value_text(value) for value in condition.values or condition.excluded]:
+    if listed := [value_text(value) for value in _listed(condition)]:
         one, several = ("=", "in") if condition.values else ("!=", "not in")
         if len(listed) == 1:
             return f"{name} {one} {listed[0]}"

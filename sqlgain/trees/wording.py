@@ -39,13 +39,17 @@ def part_words(part: str | None) -> dict[str, str]:
     return {str(number): name for number, name in enumerate(_PART_NAMES.get(part or "", ()), 1)}
 
 
+def named_values(labels: Sequence[str], words: Mapping[str, str]) -> list[str]:
+    """The `labels` that have `words` as those, in the words' order, and then the others."""
+    named = [word for label, word in words.items() if label in labels]
+    return named + [label for label in labels if label not in words]
+
+
 def worded(test: Test, wording: Mapping[str, Mapping[str, str]]) -> PlainTest:
     """`test` with its values as they are shown. `wording` is a model's, and sets their order."""
     words, value = wording.get(test.attribute or "", {}), test.value
     if value is not None and words and test.operator == "in":
-        labels = json.loads(value)
-        named = [word for label, word in words.items() if label in labels]
-        value = json.dumps(named + [label for label in labels if label not in words])
+        value = json.dumps(named_values(json.loads(value), words))
     elif value is not None:
         value = words.get(value, value)
     return PlainTest(test.attribute, test.operator, value, test.includes_null)

@@ -177,3 +177,13 @@ def test_the_command_prints_values_as_text(tmp_path, capsys):
 )
 def test_a_threshold_is_the_roundest_value_in_its_gap(low, high, type_, expected):
     assert round_between(low, high, type_) == expected
+
+
+def test_months_are_named_in_words_and_numbered_in_sql(con):
+    draw(con, "date '2020-01-01' + (i % 1461)::int as day", "if(month(day) in (8, 12), 0.8, 0.1)")
+    bins = of(sqlgain.breakdown("t", "y", db=con), "month(day)")
+    assert "Aug or Dec" in [bin_.bin for bin_ in bins]
+    (segment,) = sqlgain.segments("t", "y", db=con, k=1, max_conditions=1)
+    assert segment.rule_text == "month(day) in {Aug, Dec}"
+    selected = con.sql(f"select distinct month(day) from t where {segment.rule_sql} order by 1")
+    assert selected.fetchall() == [(8,), (12,)]
