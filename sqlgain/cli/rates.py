@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -30,6 +31,9 @@ def print_breakdown(bins: Sequence[Bin]) -> None:
 
 def print_segments(segments: Sequence[Segment]) -> None:
     has_holdout = segments[0].holdout_rows is not None
+    # The whole column has the decimals that give its largest number two digits.
+    largest = max(abs(segment.excess) for segment in segments) or 1
+    decimals = max(0, 1 - math.floor(math.log10(largest)))
     rows = []
     for number, segment in enumerate(segments, start=1):
         held = _level_text(segment.holdout_rate, segment.holdout_mean)
@@ -41,7 +45,7 @@ def print_segments(segments: Sequence[Segment]) -> None:
                 _level_text(segment.rate, segment.mean),
                 *[held] * has_holdout,
                 _lift_text(segment.lift),
-                _number_text(segment.excess),
+                f"{segment.excess:,.{decimals}f}",
                 segment.rule_text,
             ]
         )

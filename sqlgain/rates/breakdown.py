@@ -69,12 +69,13 @@ def breakdown_columns(prepared: Prepared) -> dict[str, str]:
 
 def break_down(prepared: Prepared) -> Records[Bin]:
     """The bins of every column, under the options that `prepared` has."""
+    positive = positive_label(prepared)
     options, facts = prepared.options, read_facts(prepared)
     if skipped := [a.name for a in prepared.attributes if a not in facts]:
         prepared.workspace.notice(f"Left out nested or binary columns: {listed(skipped)}.")
     if pooled := [a.name for a, fact in facts.items() if fact.is_pooled and not fact.has_missing]:
         prepared.workspace.notice(f"Left out identifiers: {listed(pooled)}.")
-    found = find_bins(prepared, positive_label(prepared), options.max_bins, options.monotonic)
+    found = find_bins(prepared, positive, options.max_bins, options.monotonic)
     bins = [bin_ for bin_, _ in found]
     return Records(breakdown_columns(prepared), bins, prepared.workspace.notices)
 

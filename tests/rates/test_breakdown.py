@@ -187,3 +187,10 @@ def test_months_are_named_in_words_and_numbered_in_sql(con):
     assert segment.rule_text == "month(day) in {Aug, Dec}"
     selected = con.sql(f"select distinct month(day) from t where {segment.rule_sql} order by 1")
     assert selected.fetchall() == [(8,), (12,)]
+
+
+def test_a_missing_positive_is_asked_for_before_any_notice(con, caplog):
+    con.execute("create table t as select 'c' || i as id, 'v' || i % 3 as y from range(900) r(i)")
+    with pytest.raises(SqlgainError, match="has 3 classes"):
+        sqlgain.breakdown("t", "y", db=con)
+    assert caplog.messages == []

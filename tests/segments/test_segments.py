@@ -8,6 +8,8 @@ import pytest
 import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.cli import main
+from sqlgain.cli.rates import print_segments
+from sqlgain.segmenting.segments import Segment
 from tests.helpers.building import make, uniform, yes_no
 
 COLUMNS = f"""
@@ -174,3 +176,9 @@ def test_the_command_prints_values_as_text(tmp_path, capsys):
     ]
     main(["segments", str(path), "--target", "y", "--k", "1", "--format", "json"])
     assert json.loads(capsys.readouterr().out)[0]["rule_sql"] == "\"x\" = 'it''s [red]\x1b'"
+
+
+def test_the_excess_column_has_the_same_decimals_in_every_row(capsys):
+    print_segments([Segment("x", "x", 9, 0.1, 0.5, None, 2, e) for e in (1116.8, 416.4, 81.36)])
+    lines = capsys.readouterr().out.splitlines()[1:]
+    assert [line.split()[-2] for line in lines] == ["1,117", "416", "81"]
