@@ -1,4 +1,7 @@
-"""Which columns explain this outcome, and by what rules? Answered inside your database."""
+"""What drives this outcome, which groups should we act on, and why did the figure move?
+
+Answered inside your database.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

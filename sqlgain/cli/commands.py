@@ -18,7 +18,7 @@ from sqlgain.results import Records
 @click.version_option(package_name="sqlgain")
 @click.pass_context
 def commands(context: click.Context) -> None:
-    """Which columns explain this outcome, and by what rules?
+    """What drives this outcome, which groups should we act on, and why did the figure move?
 
     SOURCE is a table or view in --db, or a file.
     """
