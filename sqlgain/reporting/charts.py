@@ -44,6 +44,8 @@ class Contrast:
     subject: Subject
     level: float
     elsewhere: float
+    #: How many values the clause lists.
+    values: int
 
 
 def read_charts(
@@ -88,7 +90,8 @@ def sharpest_contrast(bands: Sequence[Band]) -> Contrast:
                 yield float(f"{score:.9g}"), inside, subject, elsewhere
 
     _, inside, subject, elsewhere = max(contrasts(), key=lambda found: found[0])
-    return Contrast(clause(inside.condition), subject, inside.levels[subject], elsewhere)
+    values = len(inside.condition.values or ())
+    return Contrast(clause(inside.condition), subject, inside.levels[subject], elsewhere, values)
 
 
 def _runs(bands: Sequence[Band]) -> list[list[Band]]:

@@ -22,6 +22,8 @@ from sqlgain.reporting.words import for_readers
 from sqlgain.trees.tree import Tree
 
 _SENTENCES = 4
+#: A sentence about more values than this tells a reader nothing to remember.
+_MOST_VALUES = 30
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,19 @@ def gather(prepared: Prepared, stored: Tree | None) -> Findings:
         ranking=ranking,
         repeats={s.attribute: s.redundant_with for s in selection.skipped if s.redundant_with},
         charts=charts,
-        contrasts=[sharpest_contrast(bands) for bands in list(charts.values())[:_SENTENCES]],
+        contrasts=_headlines(charts),
         groups=groups,
         tested=tested,
         finder=RowFinder(workspace, dataset.relation, dataset.target),
         notes=notes,
     )
+
+
+def _headlines(charts: Mapping[str, Sequence[Band]]) -> list[Contrast]:
+    """The top column always has a sentence."""
+    contrasts = [sharpest_contrast(bands) for bands in charts.values()]
+    brief = [contrast for contrast in contrasts[1:] if contrast.values <= _MOST_VALUES]
+    return (contrasts[:1] + brief)[:_SENTENCES]
 
 
 def _main_subject(prepared: Prepared, subjects: Sequence[Subject]) -> Subject | None:

@@ -30,6 +30,12 @@ def test_it_opens_with_which_way_a_column_moves_the_outcome():
     assert sentence in page.section("answer").text
 
 
+def test_a_lesser_column_with_a_long_list_gets_a_chart_but_no_sentence():
+    columns = "i % 3 = 0 as a, 'v' || i % 80 as code, draw(a) < 0.1 + 0.5 * a::int + i % 2 / 4 as y"
+    page = report_on(columns, 8000)
+    assert "code" in page.section("rates").text and "code" not in page.section("answer").text
+
+
 def test_a_number_is_described_by_its_means():
     page = report_on("i % 4 = 0 as big, if(big, 300, 100) + i // 4 % 41 - 20 as y", 1640)
     assert "y averages 150.0." in page.text
