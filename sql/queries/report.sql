@@ -67,3 +67,15 @@
 {% macro first_without(relation, target) %}
     select 1 as found from {{ relation }} as source where {{ sqlgain.value_of(target) }} is null limit 1
 {% endmacro %}
+
+{# `condition` for the rows that DuckDB itself reads from a file. The columns that it leaves as text
+   are converted as their `readings` say. #}
+{% macro on_file_cells(condition, readings, nulls, options) -%}
+    (select {{ condition }} from (select
+        {%- for name, reading in readings.items() %}
+        {%- set cell = sqlgain.quoted(name) %} case when typeof({{ cell }}) = 'VARCHAR' then {{
+            sqlgain.cell_value(sqlgain.cleaned(cell ~ '::varchar', nulls), reading, options)
+        }} else try_cast({{ cell }} as {{ sqlgain.engine_type(reading.type) }}) end{{ ',' if not loop.last else '' }}
+        {%- endfor -%}
+    ) as cells({{ sqlgain.quoted_list(readings) }}))
+{%- endmacro %}

@@ -15,7 +15,7 @@ from sqlgain.io.inference import Inference, Shapes
 from sqlgain.io.marks import decimal_marks
 from sqlgain.io.readings import Reading
 from sqlgain.io.request import Request, matched
-from sqlgain.io.shapes import cell_count, examples, named
+from sqlgain.io.shapes import Shape, cell_count, examples, named
 from sqlgain.io.totals import without_totals
 from sqlgain.text import rows_text
 
@@ -80,7 +80,17 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
             for field, reading in readings.items()
         },
         origins=_origins(workspace, relation, names, copies, cells),
+        conversions={
+            names[field]: reading
+            for field, reading in readings.items()
+            if _needs_conversion(reading, shapes.get(field, ()))
+        },
     )
+
+
+def _needs_conversion(reading: Reading, shapes: Sequence[Shape]) -> bool:
+    has_markers = reading.type != "text" and bool(named(shapes, ("marker", "error")))
+    return bool(reading.form or reading.cleans or reading.respelt or has_markers)
 
 
 def _parse(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import listed
 from sqlgain.io.columns import Notation
+from sqlgain.io.readings import Reading
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Contents:
     left as text, must not be used. `categorical` columns hold labels, whatever their type.
     `renamed` maps a name to the one that its column had to take, and `hint` follows the message
     that there is no such column. `origins` is set if `relation` has more columns than are to be
-    shown: it maps each name to the column to show under it, once `where` has been applied."""
+    shown: it maps each name to the column to show under it, once `where` has been applied.
+    `conversions` has the reading of each of a file's columns that a plain reader would misread."""
 
     relation: str
     computed: bool = False
@@ -26,6 +28,7 @@ class Contents:
     hint: str = ""
     notations: Mapping[str, Notation] = field(default_factory=dict)
     origins: Mapping[str, str] = field(default_factory=dict)
+    conversions: Mapping[str, Reading] = field(default_factory=dict)
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlgain.markup.palette import Palette
 from sqlgain.prepare.classes import positive_class
@@ -69,6 +69,7 @@ def gather(prepared: Prepared, stored: Tree | None) -> Findings:
     groups = find_groups(prepared, [subject] if subject else subjects) if varies else []
     if not stored and any(f.has_missing or not f.is_pooled for f in read_facts(prepared).values()):
         tested = grow_and_test(prepared)
+    counted = replace(prepared.source, relation=dataset.relation)
     shares = {one.words or "": one.usual for one in subjects}
     return Findings(
         target=dataset.target.name,
@@ -81,7 +82,7 @@ def gather(prepared: Prepared, stored: Tree | None) -> Findings:
         contrasts=_headlines(charts),
         groups=groups,
         tested=tested,
-        finder=RowFinder(workspace, dataset.relation, dataset.target),
+        finder=RowFinder(workspace, counted, dataset.target, prepared.options),
         notes=notes,
     )
 

@@ -109,6 +109,6 @@ def _comparison_page(
         steps=steps_of(comparison, rows),
         figure=partial(figure_text, comparison),
         effect=partial(effect_text, comparison),
-        finder=RowFinder(workspace, rows.relation, rows.column(target)),
+        finder=RowFinder(workspace, rows, rows.column(target), options),
         notes=for_readers(comparison.notices),
     )

@@ -78,6 +78,27 @@ def test_copied_sql_leaves_out_rows_that_lack_a_target(shop, algorithm):
         assert shop.sql(f"select count(*) from shop where {sql}").fetchall() == [(rows,)]
 
 
+@pytest.mark.parametrize(
+    "cell",
+    [
+        lambda n: f'"${n * 5 + 0.5:,.2f}"',
+        lambda n: f"{n / 4}%",
+        lambda n: "NA" if n % 9 == 0 else n // 25,
+        lambda n: f"{n % 28 + 1:02}/{n // 40 + 1:02}/2024",
+        lambda n: ("low", " LOW", "low")[n % 3] if n <= 250 else "high",
+    ],
+    ids=["dollars", "percentages", "markers", "dates", "spellings"],
+)
+def test_copied_sql_runs_on_the_csv_file(con, tmp_path, cell):
+    path = tmp_path / "rows.csv"
+    lines = (f"{cell(n)},{n % 2},{'' if n % 11 == 0 else n > 250 and n % 2}" for n in range(400))
+    path.write_text("x,odd,y\n" + "\n".join(lines).replace("False", "0"))
+    groups = Page(sqlgain.report(path, "y").html).groups()
+    assert any('"x"' in sql for sql, _ in groups)
+    for sql, rows in groups:
+        assert con.sql(f"select count(*) from '{path}' where {sql}").fetchall() == [(rows,)]
+
+
 def test_the_source_is_computed_once(shop):
     seen = []
     shop.create_function("see", lambda i: not seen.append(i), ["bigint"], "boolean")
