@@ -49,6 +49,7 @@ TOO_LARGE = [
 ]
 
 
+@pytest.mark.slow
 def test_each_size_past_a_limit_is_refused_under_caps_on_memory_and_time():
     pytest.importorskip("resource")
     runs = json.dumps([case[:2] for case in TOO_LARGE])

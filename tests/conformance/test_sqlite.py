@@ -51,6 +51,7 @@ def test_a_columns_type_comes_from_its_values(declared, values, kind, distinct):
         st.floats(-1e80, 1e80).filter(lambda x: abs(x) > 1e-80), min_size=2, max_size=2, unique=True
     )
 )
+@pytest.mark.slow
 def test_a_threshold_keeps_every_digit_of_a_double(values):
     engine = database("real", values, "ab")
     tree = sqlgain.grow("t", "y", db=engine, algorithm="id3")
@@ -72,6 +73,7 @@ def test_integers_and_text_stand_in_for_booleans_and_dates(grown, declared, valu
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "c45", "id3"])
+@pytest.mark.slow
 def test_whole_trees_of_many_classes_fit_the_parsers_stack(sqlite, duck, algorithm):
     options = {"algorithm": algorithm, "criterion": "gini", "prune": False, "min_leaf": 2}
     ours, theirs = (sqlgain.grow("mixed", "order", db=s.db, **options) for s in (sqlite, duck))

@@ -87,6 +87,7 @@ def test_ctrl_c_stops_a_running_query_and_frees_the_connection(con):
     assert contents(con) == before
 
 
+@pytest.mark.slow
 def test_ctrl_c_between_any_two_statements_leaves_no_working_table(con):
     def interrupt():
         raise KeyboardInterrupt
