@@ -94,13 +94,15 @@
 {# Spark #}
 
 {# Under these, literals and names are read as they are written. The JVM never compiles a method of
-   over 8,000 bytes, so one that encodes many columns must be split, or it runs ten times slower. #}
+   over 8,000 bytes, so one that encodes many columns must be split, or it runs ten times slower.
+   Adaptive planning would make each level of a tree two jobs, and has nothing to adapt there. #}
 {% macro spark_settings() %}
     {{ return({
         'spark.sql.variable.substitute': 'false',
         'spark.sql.parser.escapedStringLiterals': 'false',
         'spark.sql.parser.quotedRegexColumnNames': 'false',
         'spark.sql.codegen.hugeMethodLimit': '8000',
+        'spark.sql.adaptive.enabled': 'false',
     }) }}
 {% endmacro %}
 

@@ -31,6 +31,22 @@ def test_a_run_on_a_data_frame_leaves_no_view_or_setting(spark, duck):
     assert_same_tree(tree, sqlgain.grow("mixed", "Target", db=duck.db, **OPTIONS))
 
 
+def test_a_level_is_one_job_with_one_shuffle(spark):
+    tracker = spark.db.sparkContext.statusTracker()
+
+    def stages_per_job(depth):
+        earlier = set(tracker.getJobIdsForGroup())
+        options = {"columns": ["order", "a.b"], "max_depth": depth, "prune": False}
+        tree = sqlgain.grow("mixed", "Target", db=spark.db, **options)
+        assert max(node.depth for node in tree.nodes) == depth
+        # The tracker hears of jobs through a queue.
+        spark.db.sparkContext._jsc.sc().listenerBus().waitUntilEmpty()
+        jobs = sorted(set(tracker.getJobIdsForGroup()) - earlier)
+        return [len(tracker.getJobInfo(job).stageIds) for job in jobs]
+
+    assert stages_per_job(4) == [*stages_per_job(2), 2, 2]
+
+
 def test_connect_grows_the_same_tree_in_a_scratch_schema(spark, duck):
     spark.create_schema("scratch")
     tree = sqlgain.grow("mixed", "Target", db=spark.url, scratch_schema="scratch", **OPTIONS)
