@@ -95,6 +95,15 @@
     select txid_current()
 {%- endmacro %}
 
+{# Statements that leave a table with just an empty column called `spare`. A dropped table keeps its memory
+   until the transaction ends, but a dropped column does not. #}
+{% macro duckdb_drop_columns(table, columns, spare) -%}
+    alter table {{ table }} add column {{ spare }} boolean
+    {%- for column in columns %};
+    alter table {{ table }} drop column {{ sqlgain.quoted(column) }}
+    {%- endfor %}
+{%- endmacro %}
+
 {% macro duckdb_serialized_plan(relation) -%}
     select json_serialize_plan({{ sqlgain.text(sqlgain.select_all(relation)) }}, optimize := false)
 {%- endmacro %}

@@ -17,6 +17,8 @@ from sqlgain.prepare.prepared import Prepared
 
 #: More cells than this in one bundle outgrow the processor's cache.
 _MOST_CELLS = 1 << 16
+#: From so many rows, the memory of a level's table is worth a few statements to get back.
+_MANY_ROWS = 200_000
 
 
 class EncodedRows:
@@ -174,8 +176,9 @@ class EncodedRows:
         return counts
 
     def _release_spent(self) -> None:
+        is_large = self._prepared.classes.rows > _MANY_ROWS
         while self._spent:
-            self._workspace.release(self._spent.pop())
+            self._workspace.release(self._spent.pop(), is_large=is_large)
 
 
 def _has_one_way(splits: Sequence[Sequence[int]], routes: Sequence[Sequence[float]]) -> bool:

@@ -183,6 +183,10 @@ class Engine(ABC):
     def drop_working(self, name: str) -> None:
         """Drop a working table, if it was made."""
 
+    def drop_large_working(self, name: str) -> None:
+        """Drop a working table whose memory is wanted back at once."""
+        self.drop_working(name)
+
     @abstractmethod
     def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
         """Store a query's rows as a lasting table, whole or not at all."""

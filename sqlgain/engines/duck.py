@@ -39,7 +39,8 @@ class DuckEngine(Engine):
             self._worker = stack.enter_context(ThreadPoolExecutor(1))
             stack.enter_context(self._settings(_ASSUMED))
             stack.callback(self._roll_back)
-            self.has_snapshot = not has_writers or self._begin()
+            self._is_in_transaction = has_writers and self._begin()
+            self.has_snapshot = self._is_in_transaction or not has_writers
             self._cleanup = stack.pop_all()
 
     @classmethod
@@ -201,6 +202,12 @@ class DuckEngine(Engine):
 
     def drop_working(self, name: str) -> None:
         self.run(self.sql.drop(name))
+
+    def drop_large_working(self, name: str) -> None:
+        if self._is_in_transaction:
+            columns = [column for column, *_ in self.run(self.sql.describe(name))]
+            self.run(self.sql.duckdb_drop_columns(name, columns, working_name()))
+        self.drop_working(name)
 
     def publish(self, parts: Sequence[str], query: str, how: Write) -> None:
         name = self.qualified(parts)

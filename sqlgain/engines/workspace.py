@@ -52,10 +52,11 @@ class Workspace:
     def is_stored(self, relation: str) -> bool:
         return relation in self._tables.values()
 
-    def release(self, relation: str) -> None:
+    def release(self, relation: str, *, is_large: bool = False) -> None:
         """Drop a working table that is no longer needed."""
+        drop = self.engine.drop_large_working if is_large else self.engine.drop_working
         for name in [name for name, kept in self._tables.items() if kept == relation]:
-            self.engine.drop_working(name)
+            drop(name)
             del self._tables[name]
 
     @cached_property

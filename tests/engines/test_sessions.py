@@ -230,3 +230,18 @@ def test_a_source_that_changes_gives_the_tree_of_one_snapshot(con, change, copie
         with before_statement(number, lambda: con.cursor().execute(CHANGES[change])):
             assert grow() == expected
     assert len(contents(con.execute("truncate people"))) == 2
+
+
+def test_the_memory_of_a_large_level_is_freed_within_the_transaction(con):
+    con.execute("""create table large as
+        select n % 101 as a, n % 103 as b, n % 101 + n % 103 > 100 as y from range(300000) t(n)""")
+
+    def memory_kept(depth):
+        con.execute("begin")
+        sqlgain.grow("large", "y", db=con, max_depth=depth)
+        ((kept,),) = con.sql("select sum(memory_usage_bytes) from duckdb_memory()").fetchall()
+        con.execute("rollback")
+        return kept
+
+    # Four more levels would hold at least 12 bytes a row each.
+    assert memory_kept(6) - memory_kept(2) < 4 * 8 * 300_000
