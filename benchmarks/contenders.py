@@ -19,18 +19,18 @@ _DICTIONARIES = []
 
 
 def sqlgain_rank(con, table, **options):
-    import sqlgain
+    from sqlgain import rank
 
     start = perf_counter()
-    sqlgain.rank(table, "y", db=con, **options)
+    rank(table, "y", db=con, **options)
     return {"seconds": perf_counter() - start}
 
 
 def sqlgain_grow(con, table, test=None, **options):
-    import sqlgain
+    from sqlgain import grow
 
     start = perf_counter()
-    tree = sqlgain.grow(table, "y", db=con, **options)
+    tree = grow(table, "y", db=con, **options)
     result = {"seconds": perf_counter() - start, "leaves": sum(n.is_leaf for n in tree.nodes)}
     result["tree"] = [(node.rule_sql, node.class_counts) for node in tree.nodes]
     return result | ({"accuracy": tree.evaluate(test, db=con).accuracy} if test else {})

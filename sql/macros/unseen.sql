@@ -31,9 +31,9 @@
     {{ return(candidates | reject('in', unsafe) | list) }}
 {% endmacro %}
 
-{# A condition that every row meets if it stops at one of the `open_nodes`. Few others do, and it is
-   much quicker than finding where a row stops. #}
-{% macro may_stop(tree, open) %}
+{# Conditions on one column each. A row that stops at one of the `open_nodes` meets one of them. Few
+   others do, and they are much quicker than finding where a row stops. #}
+{% macro stop_tests(tree, open) %}
     {% set tests = [] %}
     {% for attribute, column in tree.columns.items() %}
         {% set here = open | selectattr('attribute', 'eq', attribute) | list %}
@@ -46,7 +46,16 @@
             {% do tests.append(sqlgain.value_of(column) ~ (' not in (' ~ safe | join(', ') ~ ')' if safe else ' is not null')) %}
         {% endif %}
     {% endfor %}
-    {{ return(sqlgain.chain(tests, 'or')) }}
+    {{ return(tests) }}
+{% endmacro %}
+
+{# One row for each of the `stop_tests` that some row meets. Taken one at a time, DuckDB answers them
+   from a table's dictionaries and ranges, without reading its rows. #}
+{% macro met_stop_tests(relation, tree) %}
+    {% set rows = sqlgain.rows_to_score(relation, tree.sources, {}) %}
+    {% for test in sqlgain.stop_tests(tree, sqlgain.open_nodes(tree)) %}
+    {{ 'union all' if not loop.first else '' }} (select 1 from {{ rows }} as scored where {{ test }} limit 1)
+    {% endfor %}
 {% endmacro %}
 
 {# One row per (tested column, each of its three commonest values with no branch). `attribute` is the
@@ -57,7 +66,7 @@
     {% for stop in open %}
         {% do stops.append([stop.node.number, attributes.index(stop.attribute)]) %}
     {% endfor %}
-    {% set suspects = sqlgain.filtered(sqlgain.rows_to_score(relation, tree.sources, {}), sqlgain.may_stop(tree, open)) %}
+    {% set suspects = sqlgain.filtered(sqlgain.rows_to_score(relation, tree.sources, {}), sqlgain.chain(sqlgain.stop_tests(tree, open), 'or')) %}
     select
         attribute, '"' || substr(value, 1, 60) || '"' as value, column_rows, known_rows,
         (select count(*) from {{ relation }} as source) as all_rows

@@ -8,6 +8,9 @@ from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.io.sources import Source
 
+#: The quick check has a query per column, each of which names them all.
+_MOST_COLUMNS = 50
+
 
 def report_unseen(
     workspace: Workspace, source: Source, tree: Any, allowed: bool, *, is_holdout: bool = False
@@ -15,7 +18,7 @@ def report_unseen(
     """Give notice of such rows, or refuse if they are most and that is not `allowed`. A few in a
     holdout are to be expected, and pass in silence."""
     sql = workspace.sql
-    if not sql.open_nodes(tree):
+    if not sql.open_nodes(tree) or _is_plainly_covered(workspace, source, tree):
         return
     query = sql.unseen_values(source.relation, tree)
     finding = sql.unseen_finding(workspace.run(query, "Checking values"), tree)
@@ -31,3 +34,11 @@ def report_unseen(
         )
     else:
         workspace.notice(f"{finding['text']} Such a row is scored by the node at which it stops.")
+
+
+def _is_plainly_covered(workspace: Workspace, source: Source, tree: Any) -> bool:
+    """Whether a quick check, which only a stored DuckDB table allows, finds no row to doubt."""
+    is_stored = workspace.sql.dialect()["name"] == "duckdb" and source.table and not source.computed
+    if not is_stored or len(tree["sources"]) > _MOST_COLUMNS:
+        return False
+    return not workspace.run(workspace.sql.met_stop_tests(source.relation, tree), "Checking values")
