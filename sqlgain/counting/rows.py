@@ -17,8 +17,8 @@ from sqlgain.prepare.prepared import Prepared
 
 #: More cells than this in one bundle outgrow the processor's cache.
 _MOST_CELLS = 1 << 16
-#: From so many rows, the memory of a level's table is worth a few statements to get back.
-_MANY_ROWS = 200_000
+#: From so many words in all, the memory of a level's table is worth a few statements to get back.
+_MANY_WORDS = 200_000
 
 
 class EncodedRows:
@@ -176,7 +176,7 @@ class EncodedRows:
         return counts
 
     def _release_spent(self) -> None:
-        is_large = self._prepared.classes.rows > _MANY_ROWS
+        is_large = self._prepared.classes.rows * self.layout.words > _MANY_WORDS
         while self._spent:
             self._workspace.release(self._spent.pop(), is_large=is_large)
 

@@ -23,6 +23,8 @@ from sqlgain.trees.splitting import Splitter
 
 #: Below this many rows, a level's cost is in its statements and not in its rows.
 _MANY_ROWS = 50_000
+#: From so many counts, a level's memory is worth a few statements to get back.
+_MANY_COUNTS = 500_000
 
 #: The nodes of a level that may yet be split, by the numbers that their rows carry.
 _Frontier = Mapping[int, GrowingNode]
@@ -86,16 +88,19 @@ class _Grower:
     def grow(self, root: GrowingNode) -> None:
         frontier: _Frontier = {0: root}
         counts = self._rows.root_counts(self._classes.rows, _doing(frontier))
+        codes = sum(field.coding.size for field in self._rows.layout.fields)
+        cells = codes * len(self._classes.labels)
         while frontier:
             # A large level's counts are kept, so that a child's can be found by subtraction.
             if is_large := self._is_large(frontier.values()):
                 counts = self._kept(counts, frontier)
             self._split(frontier, counts)
             routing = Routing(frontier, lambda node: _is_open(node, self._rules), subtract=is_large)
+            has_many_counts = is_large and len(frontier) * cells > _MANY_COUNTS
             frontier, parent_counts = routing.frontier, counts
             if frontier:
                 counts = self._descend(routing, parent_counts)
-            self._scorer.release(parent_counts)
+            self._scorer.release(parent_counts, is_large=has_many_counts)
 
     def _kept(self, counts: str, frontier: _Frontier) -> str:
         if self._scorer.is_stored(counts):
