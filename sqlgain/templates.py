@@ -33,8 +33,9 @@ def _sources() -> dict[str, str]:
     root = files("sqlgain.sql")
     return {
         macro[1]: macro[0]
-        for folder in ("macros", "queries")
-        for file in (root / folder).iterdir()
+        for folder in (root / "macros", root / "macros" / "dialects", root / "queries")
+        for file in folder.iterdir()
+        if file.is_file()
         for macro in _MACRO.finditer(file.read_text(encoding="utf-8"))
     }
 

@@ -1,1 +1,1 @@
-"""How SQL is run. How it is spelt is in `sql/macros/dialects.sql`."""
+"""How SQL is run. How it is spelt is in `sql/macros/dialects/`."""

@@ -16,7 +16,7 @@ SQL = Path(__file__).parents[2] / "sql"
 TEXT = "".join(
     path.read_text(encoding="utf-8")
     for folder in ("macros", "dbt")
-    for path in (SQL / folder).glob("*.sql")
+    for path in (SQL / folder).rglob("*.sql")
 )
 DEFINED = Counter(re.findall(r"\{%-? macro (\w+)\(", TEXT))
 
