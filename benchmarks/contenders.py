@@ -5,9 +5,12 @@ A peer's time includes its quickest export: Arrow, with strings turned into dict
 
 from __future__ import annotations
 
+import io
 import re
 import subprocess
 import tempfile
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 
@@ -18,12 +21,32 @@ J48_PATIENCE = 75
 _DICTIONARIES = []
 
 
-def sqlgain_rank(con, table, **options):
-    from sqlgain import rank
+def sqlgain_call(con, table, call, **options):
+    import sqlgain
 
+    function = getattr(sqlgain, call)
     start = perf_counter()
-    rank(table, "y", db=con, **options)
+    function(table, *([] if call == "drift" else ["y"]), db=con, **options)
     return {"seconds": perf_counter() - start}
+
+
+sqlgain_rank = partial(sqlgain_call, call="rank")
+sqlgain_breakdown = partial(sqlgain_call, call="breakdown")
+sqlgain_compare = partial(sqlgain_call, call="compare")
+sqlgain_drift = partial(sqlgain_call, call="drift")
+sqlgain_report = partial(sqlgain_call, call="report")
+
+
+def sqlgain_command(con, table, call, database, **options):
+    """The command, whose time is that of its whole process."""
+    from sqlgain.cli import main
+
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+        options |= {} if call == "drift" else {"target": "y"}
+        options |= {"out": Path(folder, "report.html")} if call == "report" else {}
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+        main([call, table, f"--db={database}", *flags])
+    return {}
 
 
 def sqlgain_grow(con, table, test=None, **options):
@@ -68,35 +91,81 @@ def export(con, table):
     return con.table(table).pl()
 
 
+def polars_counts(frame, by, weight=None):
+    """For each other column, a query for the size `n` of each (`value`, `by`). A number has 32
+    quantile bins."""
+    import polars as pl
+
+    size = pl.col(weight).sum() if weight else pl.len()
+    quantiles = [n / 32 for n in range(1, 32)]
+    for name, type_ in frame.drop(by, *([weight] if weight else [])).schema.items():
+        value = pl.col(name)
+        if type_.is_numeric():
+            edges = pl.Series(frame[name].quantile(quantiles), dtype=pl.Float64).cast(type_)
+            value = pl.lit(edges).search_sorted(value)
+        yield frame.lazy().group_by(value.alias("value"), by).agg(size.alias("n"))
+
+
 def polars_rank(con, table, weight=None):
-    """Information gain from group-bys, with 32 quantile bins per number."""
+    """Information gain from group-bys."""
     import polars as pl
     import pyarrow  # noqa: F401
 
     start = perf_counter()
     frame = export(con, table)
     exported = perf_counter()
-    size = pl.col(weight).sum() if weight else pl.len()
-    quantiles = [n / 32 for n in range(1, 32)]
-    queries = []
-    for name, type_ in frame.drop("y", *([weight] if weight else [])).schema.items():
-        value = pl.col(name)
-        if type_.is_numeric():
-            edges = pl.Series(frame[name].quantile(quantiles), dtype=pl.Float64).cast(type_)
-            value = pl.lit(edges).search_sorted(value)
-        counts = frame.lazy().group_by(value.alias("value"), "y").agg(size.alias("n"))
-        n = pl.col("n")
-        queries.append(counts.select((n * (n / n.sum().over("value")).log(2)).sum() / n.sum()))
-    pl.collect_all(queries)
+    n = pl.col("n")
+    gain = (n * (n / n.sum().over("value")).log(2)).sum() / n.sum()
+    pl.collect_all([counts.select(gain) for counts in polars_counts(frame, "y", weight)])
+    return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+
+
+def polars_drift(con, table):
+    """The population stability index between the two quarters, from group-bys."""
+    import polars as pl
+    import pyarrow  # noqa: F401
+
+    start = perf_counter()
+    frame = export(con, table)
+    exported = perf_counter()
+    share = (pl.col("n") / pl.col("n").sum().over("quarter")).alias("share")
+    before, after = pl.col("share").first(), pl.col("share").last()
+    term = ((after - before) * (after / before).log()).alias("psi")
+    pl.collect_all(
+        [
+            counts.with_columns(share).group_by("value").agg(term).select(pl.sum("psi"))
+            for counts in polars_counts(frame, "quarter")
+        ]
+    )
+    return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
+
+
+def optbinning_breakdown(con, table):
+    """Every column's bins and their weights of evidence, with optbinning's defaults."""
+    import polars as pl
+    import pyarrow  # noqa: F401
+    from optbinning import BinningProcess
+
+    start = perf_counter()
+    frame = export(con, table)
+    labels, frame = (frame["y"] == "yes").cast(pl.Int8).to_numpy(), frame.drop("y")
+    nominal = [name for name, type_ in frame.schema.items() if type_ == pl.String]
+    features = frame.to_pandas()
+    exported = perf_counter()
+    process = BinningProcess(frame.columns, categorical_variables=nominal, n_jobs=-1)
+    process.fit(features, labels).summary()
     return {"seconds": perf_counter() - start, "fit": perf_counter() - exported}
 
 
 def matrix(con, table, weight=None):
-    """Features as float32, class numbers, weights, and the places of the nominal features."""
+    """Features as float32, the target as numbers, weights, and the nominal features' places."""
     import polars as pl
 
     frame = export(con, table)
-    labels = frame["y"].cast(pl.Enum(frame["y"].unique().sort())).to_physical().to_numpy()
+    target = frame["y"]
+    if target.dtype == pl.String:
+        target = target.cast(pl.Enum(target.unique().sort())).to_physical()
+    labels = target.to_numpy()
     weights = frame[weight].to_numpy() if weight else None
     frame = frame.drop("y", *([weight] if weight else []))
     nominal = [place for place, type_ in enumerate(frame.dtypes) if type_ == pl.String]
@@ -115,11 +184,14 @@ def lightgbm_grow(con, table, test=None, max_depth=8, weight=None):
     start = perf_counter()
     features, labels, weights, nominal = matrix(con, table, weight)
     exported = perf_counter()
-    classes = int(labels.max()) + 1
-    settings = {"objective": "multiclass", "num_class": classes} if classes > 2 else {}
+    if labels.dtype.kind == "f":
+        settings = {"objective": "regression"}
+    elif (classes := int(labels.max()) + 1) > 2:
+        settings = {"objective": "multiclass", "num_class": classes}
+    else:
+        settings = {"objective": "binary"}
     model = lightgbm.train(
         {
-            "objective": "binary",
             "max_depth": max_depth,
             "num_leaves": 2**max_depth,
             "min_data_in_leaf": 20,

@@ -10,6 +10,7 @@ import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from time import perf_counter
 
 import duckdb
 from tables import shapes
@@ -52,9 +53,12 @@ def prepare(database: Path, rows: int, names: list[str]) -> None:
 
 
 def measure(database: Path, function: str, *arguments, memory_limit=None, **options) -> dict:
-    """Call `module.function(con, ...)` in a new process. Adds its peak memory to the result."""
+    """Call `module.function(con, ...)` in a new process. Adds its peak memory to the result, and
+    the seconds of the `whole` process."""
+    start = perf_counter()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_call, database, function, arguments, memory_limit, options).result()
+        result = pool.submit(_call, database, function, arguments, memory_limit, options).result()
+        return {**result, "whole": perf_counter() - start}
 
 
 def _call(database, function, arguments, memory_limit, options):

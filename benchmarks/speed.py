@@ -2,6 +2,7 @@
 
 Words choose the jobs whose names hold one of them. Each contender runs in its own process, in
 turn with its peer, and its best time counts. The output is the table in docs/speed.md.
+With --cli, sqlgain runs as a command, and both sides' times are those of their whole processes.
 """
 
 from __future__ import annotations
@@ -18,15 +19,21 @@ import duckdb
 from harness import arguments, database_for, measure, prepare
 
 DEPTH_8 = {"max_depth": 8, "min_leaf": 20}
+QUARTERS = {"before": "quarter = 1", "after": "quarter = 2"}
+#: The most memory that a tree may take, as a share of LightGBM's.
+MEMORY_SHARE = 0.25
 
 
 @dataclass(frozen=True)
 class Job:
+    """`target` is the least that the peer's time may be, as a multiple of ours. If the peer is
+    sqlgain's own `grow`, it is the most that ours may be, as a multiple of the peer's."""
+
     name: str
     table: str
     ours: str
     peer: str
-    target: float
+    target: float | None
     options: dict = field(default_factory=dict)
     peer_options: dict = field(default_factory=dict)
     needs: tuple[str, ...] = ()
@@ -56,19 +63,24 @@ def jobs(folder: Path) -> list[Job]:
     id3 = ("nominal", "sqlgain_grow", "lightgbm_grow", 1)
     sklearn = ("mixed", "sqlgain_grow", "sklearn_grow", 15, DEPTH_8 | test, test, ("mixed_test",))
     c45 = ("sqlgain_grow", "j48_grow")
-    score = ("mixed", "sqlgain_score", "sklearn_predict", 2)
+    score = ("mixed", "sqlgain_score", "sklearn_predict")
     predict, fifth = {"job": "predict"}, ("mixed_fifth",)
     return [
-        *standard_jobs("mixed", 5, 2),
-        *standard_jobs("nominal", 10, 3),
+        *standard_jobs("mixed", 6, 2.5),
+        *standard_jobs("nominal", 10, 3.5),
         Job("rank, nominal", "nominal", "sqlgain_rank", "group_by_rank", 1.5),
         Job("id3 depth 3, nominal", *id3, {"algorithm": "id3", "max_depth": 3}, {"max_depth": 3}),
         Job("grow depth 8, mixed, slow peer", *sklearn, slow=True),
-        Job("c45, adult", "adult", *c45, 1, {"algorithm": "c45"}),
+        Job("c45, adult", "adult", *c45, 2, {"algorithm": "c45"}),
         Job("c45, a fifth of mixed", "mixed_fifth", *c45, 2, {"algorithm": "c45"}, slow=True),
-        Job("predict into a table; the peer stores nothing", *score, predict, {}, fifth),
-        Job("predict into a table; the peer does too", *score, predict, {"store": True}, fifth),
-        Job("evaluate", *score, {"job": "evaluate"}, {}, fifth),
+        Job("predict into a table; the peer stores nothing", *score, None, predict, {}, fifth),
+        Job("predict into a table; the peer does too", *score, 2, predict, {"store": True}, fifth),
+        Job("evaluate", *score, 2, {"job": "evaluate"}, {}, fifth),
+        Job("regression tree of depth 8", "measured", "sqlgain_grow", "lightgbm_grow", 2, DEPTH_8),
+        Job("breakdown", "mixed", "sqlgain_breakdown", "optbinning_breakdown", 10, slow=True),
+        Job("drift", "quarters", "sqlgain_drift", "polars_drift", 5, QUARTERS),
+        Job("compare", "quarters", "sqlgain_compare", "sqlgain_grow", 1.5, QUARTERS),
+        Job("report", "mixed", "sqlgain_report", "sqlgain_grow", 2.5),
         *shape_jobs("1,000 columns", "wide"),
         *shape_jobs("50 classes", "classes_50"),
         *shape_jobs("a million text values", "million_values"),
@@ -81,25 +93,57 @@ def jobs(folder: Path) -> list[Job]:
     ]
 
 
-def race(database: Path, job: Job, repeats: int) -> str:
+def run(database: Path, contender: str, table: str, options: dict, *, cli: bool) -> dict:
+    if not cli:
+        return measure(database, f"contenders.{contender}", table, **options)
+    # Scoring the test rows would count towards the whole process.
+    options = {name: value for name, value in options.items() if name != "test"}
+    if contender.startswith("sqlgain_"):
+        call = contender.removeprefix("sqlgain_")
+        result = measure(database, "contenders.sqlgain_command", table, call, database, **options)
+    else:
+        result = measure(database, f"contenders.{contender}", table, **options)
+    return result | {"seconds": result["whole"]}
+
+
+def suits_cli(job: Job) -> bool:
+    """The other jobs' processes also do work that is not to be timed, such as training."""
+    return job.peer not in ("sklearn_grow", "sklearn_predict", "j48_grow")
+
+
+def verdict(is_met: bool) -> str:
+    return "" if is_met else " **missed**"
+
+
+def race(database: Path, job: Job, repeats: int, *, cli: bool) -> str:
     runs = [
         (
-            measure(database, f"contenders.{job.ours}", job.table, **job.options),
-            measure(database, f"contenders.{job.peer}", job.table, **job.peer_options),
+            run(database, job.ours, job.table, job.options, cli=cli),
+            run(database, job.peer, job.table, job.peer_options, cli=cli),
         )
         for _ in range(1 if job.slow else repeats)
     ]
     ours, peer = (min(side, key=lambda run: run["seconds"]) for side in zip(*runs, strict=True))
     ratio = peer["seconds"] / ours["seconds"]
     over = "over " if peer.get("unfinished") else ""
+    if job.peer == "sqlgain_grow":
+        peer_name, result = "default grow", f"{1 / ratio:.1f} grows"
+        target = f"at most {job.target:g}{verdict(1 / ratio <= job.target)}"
+    else:
+        peer_name, result = job.peer.rpartition("_")[0].replace("_", " "), f"{over}{ratio:.1f}x"
+        target = f"{job.target:g}x{verdict(ratio >= job.target)}" if job.target else ""
+    memory = f"{ours['megabytes']:.0f} / {peer['megabytes']:.0f}"
+    if peer_name == "lightgbm":
+        memory += verdict(ours["megabytes"] < MEMORY_SHARE * peer["megabytes"])
     cells = [
         job.name,
-        job.peer.rpartition("_")[0].replace("_", " "),
+        peer_name,
         f"{ours['seconds']:.2f}",
         f"{over}{peer['seconds']:.2f}" + (f" ({peer['fit']:.2f})" if "fit" in peer else ""),
-        f"{over}{ratio:.1f}x",
-        f"{job.target:g}x" + ("" if ratio >= job.target else " **missed**"),
-        f"{ours['megabytes']:.0f} / {peer['megabytes']:.0f}" if "j48" not in job.peer else "",
+        result,
+        target,
+        # These peers work in processes of their own, whose memory is not seen.
+        "" if peer_name in ("j48", "optbinning") else memory,
         f"{ours['accuracy']:.2%} / {peer['accuracy']:.2%}" if "accuracy" in peer else "",
     ]
     return f"| {' | '.join(cells)} |"
@@ -116,8 +160,8 @@ def median_seconds(action) -> float:
 
 def small_tables(database: Path) -> None:
     def command(*words: str) -> float:
-        run = [sys.executable, *words]
-        return median_seconds(lambda: subprocess.run(run, check=True, capture_output=True))
+        line = [sys.executable, *words]
+        return median_seconds(lambda: subprocess.run(line, check=True, capture_output=True))
 
     imports = command("-c", "import duckdb, jinja2, click, rich.table")
     print("\n| 1,000 mixed rows | Seconds | Target |\n|---|---|---|")
@@ -130,7 +174,7 @@ def small_tables(database: Path) -> None:
             (f"{name}, in process", seconds, target),
             (f"{name}, whole command", whole, 2 * imports + target),
         ):
-            print(f"| {label} | {took:.2f} | {limit:.2f}{'' if took <= limit else ' **missed**'} |")
+            print(f"| {label} | {took:.2f} | {limit:.2f}{verdict(took <= limit)} |")
 
 
 def scale(database: Path) -> None:
@@ -151,6 +195,7 @@ def scale(database: Path) -> None:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("words", nargs="*")
+    parser.add_argument("--cli", action="store_true", help="Time commands and whole processes.")
     settings = parser.parse_args()
     database = database_for(settings)
 
@@ -160,9 +205,11 @@ def main() -> None:
     print("| Job | Peer | sqlgain, s | Peer (fit alone), s | Ratio | Target | Peak MB | Accuracy |")
     print("|---|---|---|---|---|---|---|---|")
     for job in jobs(database.parent):
-        if is_wanted(job.name):
+        if is_wanted(job.name) and (suits_cli(job) or not settings.cli):
             prepare(database, settings.rows, [job.table, *job.needs])
-            print(race(database, job, settings.repeats), flush=True)
+            print(race(database, job, settings.repeats, cli=settings.cli), flush=True)
+    if settings.cli:
+        return
     if is_wanted("small tables"):
         prepare(database, settings.rows, ["mixed_tiny"])
         small_tables(database)

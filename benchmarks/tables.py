@@ -77,6 +77,16 @@ def shapes(rows: int) -> dict[str, str]:
             select * replace (y || (floor(x0 * 20) + {noise} % 6)::int as y)
             from ({standard("mixed", rows // 5)})
         """,
+        "measured": f"""
+            select * replace (
+                20 * (y = 'yes')::int + 10 * x0 + sqrt(x2) + {noise} % 1000 / 100 as y
+            ) from ({mixed})
+        """,
+        "quarters": f"""
+            select 1 + ({noise} % 2)::int as quarter, * replace (
+                if(quarter = 2 and c1 = 'value_1' and x4 < 40 and x6 % 3 = 0, 'yes', y) as y
+            ) from ({mixed})
+        """,
         "million_values": f"select 'text_' || {noise} % {rows // 5} as text, * from ({mixed})",
         "weighted": f"select 0.5 + {noise} % 1000 / 400 as w, * from ({mixed})",
         "outliers": f"""
