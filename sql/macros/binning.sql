@@ -34,13 +34,16 @@
    bins, or it lies beside one of `steps`, which may be none. #}
 {% macro crowded_buckets(buckets, bins, steps=none) %}
     select attribute, bucket, part, low, high
-    from {{ buckets }} as buckets
+    from {{ buckets }} as each_bucket
+    {%- if steps %}
+    left join (
+        select distinct attribute, step + side as position, 1 as is_beside_step
+        from {{ steps }} as steps
+        cross join ({{ sqlgain.integers('side', [0, 1]) }}) as sides
+    ) as beside using (attribute, position)
+    {%- endif %}
     where varies = 1 and (
-        buckets <= {{ bins }} or weight > 2.000001 * known_weight / {{ bins }}
-        {%- if steps %}
-        or (attribute, position) in (select attribute, step from {{ steps }} as steps)
-        or (attribute, position - 1) in (select attribute, step from {{ steps }} as steps)
-        {%- endif %}
+        buckets <= {{ bins }} or weight > 2.000001 * known_weight / {{ bins }}{{ ' or is_beside_step = 1' if steps else '' }}
     )
 {% endmacro %}
 
@@ -59,12 +62,12 @@
 {% macro bucket_counts(dataset, profile, buckets, bins) %}
     select attribute, code, class, low, high, {{ sqlgain.evidence_columns(dataset) }}
     from (
-        select attribute, position as code, class, buckets.low, buckets.high, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
+        select attribute, position as code, class, ranges.low, ranges.high, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
         from {{ profile }} as profile
-        join (select attribute, bucket, part, piece, position, low, high, buckets from {{ buckets }} as buckets) as buckets
+        join (select attribute, bucket, part, piece, position, low, high, buckets from {{ buckets }} as each_bucket) as ranges
             using (attribute, bucket, part, piece)
         where buckets > {{ bins }}
-        group by attribute, position, class, buckets.low, buckets.high
+        group by attribute, position, class, ranges.low, ranges.high
     ) as counts
 {% endmacro %}
 
@@ -93,7 +96,7 @@
         select attribute, step, branch, class{% for name in statistics %}, {{ name }} / side_weight as {{ name }}{% endfor %}
         from (select *, sum(weight) over (partition by attribute, step, branch) as side_weight from sides) as weighed
     ),
-    sharpness as (
+    measured as (
         select attribute, step, {{ sqlgain.ratio('max(before_cut.entropy) - sum(after_cut.entropy)', 'max(before_cut.entropy)') }} as sharpness
         from ({{ sqlgain.impurities(sqlgain.subquery(sqlgain.class_counts('balanced', keys, measure)), keys, measure) }}) as before_cut
         join ({{ sqlgain.impurities('balanced', keys + ['branch'], measure) }}) as after_cut using (attribute, step)
@@ -103,7 +106,7 @@
     from sides
     join (
         select *, row_number() over (partition by attribute order by {{ sqlgain.sort_key('sharpness') }} desc, step) as preference
-        from sharpness
+        from measured
         where sharpness >= 0.01
     ) as ordered using (attribute, step)
     where preference <= {{ [16, bins // 4] | min }}
@@ -130,9 +133,10 @@
    two bins at most, which gives it a bin of its own and leaves the other bins to the rest. Bins also
    end at `edges`, which may be none. #}
 {% macro binned_buckets(buckets, edges, bins) %}
+    {% set up_to_here, whole = sqlgain.windows('attribute', 'position') %}
     with marked as (
         select *, {{ sqlgain.dialect().least }}(weight, 2 * known_weight / {{ bins }}) as room
-        from {{ buckets }} as buckets
+        from {{ buckets }} as each_bucket
         {%- if edges %}
         left join (select attribute, position, 1 as is_edge from {{ edges }} as listed) as edges using (attribute, position)
         {%- else %}
@@ -144,13 +148,11 @@
             *,
             case when buckets <= {{ bins }} then position
                 else {{ sqlgain.part_at(
-                    '((sum(room) over up_to_here) - room / 2) / sum(room) over whole', '(' ~ bins ~ ' - sum(coalesce(is_edge, 0)) over whole)'
-                ) }} + (sum(coalesce(is_edge, 0)) over up_to_here) - coalesce(is_edge, 0)
+                    '((sum(room) over ' ~ up_to_here ~ ') - room / 2) / sum(room) over ' ~ whole,
+                    '(' ~ bins ~ ' - sum(coalesce(is_edge, 0)) over ' ~ whole ~ ')'
+                ) }} + (sum(coalesce(is_edge, 0)) over {{ up_to_here }}) - coalesce(is_edge, 0)
             end as bin
         from marked
-        window
-            up_to_here as (partition by attribute order by position rows unbounded preceding),
-            whole as (partition by attribute)
     ),
     bins as (
         select
@@ -164,7 +166,7 @@
         case when placed.buckets > {{ bins }} then 1 else 0 end as binned
     from placed
     join bins using (attribute, bin)
-    join (select attribute, position as top, label from {{ buckets }} as buckets) as top_buckets using (attribute, top)
+    join (select attribute, position as top, label from {{ buckets }} as each_bucket) as top_buckets using (attribute, top)
 {% endmacro %}
 
 {# The counts table: one row per (attribute, segment, code, class) of a `profile`, with the statistics

@@ -19,14 +19,15 @@
     from ({{ running(counts, keys, measures, classes) }}) as terms
 {% endmacro %}
 
-{% macro boundary_windows(keys) -%}
-    window
-        up_to_here as (partition by {{ keys }} order by position rows unbounded preceding),
-        whole as (partition by {{ keys }})
-{%- endmacro %}
+{# Two windows on the rows that share `keys`: those up to this one in `order`, and all of them.
+   Snowflake has no WINDOW clause to name them in. #}
+{% macro windows(keys, order) %}
+    {{ return(['(partition by ' ~ keys ~ ' order by ' ~ order ~ ' rows unbounded preceding)', '(partition by ' ~ keys ~ ')']) }}
+{% endmacro %}
 
 {# Each side's weight and terms, from a running sum for each class. #}
 {% macro running_classes(counts, keys, measures, classes) %}
+    {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     select
         {{ keys }}, position, next_position
         {%- for side in ['left', 'right', 'all'] %},
@@ -39,9 +40,9 @@
         select
             {{ keys }}, position,
             {%- for class in range(classes) %}
-            sum(weight_{{ class }}) over up_to_here as left_{{ class }},
-            sum(weight_{{ class }}) over whole - sum(weight_{{ class }}) over up_to_here as right_{{ class }},
-            sum(weight_{{ class }}) over whole as all_{{ class }},
+            sum(weight_{{ class }}) over {{ up_to_here }} as left_{{ class }},
+            sum(weight_{{ class }}) over {{ whole }} - sum(weight_{{ class }}) over {{ up_to_here }} as right_{{ class }},
+            sum(weight_{{ class }}) over {{ whole }} as all_{{ class }},
             {%- endfor %}
             lead(position) over (partition by {{ keys }} order by position) as next_position
         from (
@@ -53,13 +54,13 @@
             from {{ counts }} as counts
             group by {{ keys }}, position
         ) as pivoted
-        {{ sqlgain.boundary_windows(keys) }}
     ) as running
 {% endmacro %}
 
 {# Moving a count to the left changes only its own class's terms, so running sums of those changes
    give every boundary, in time that does not depend on the number of classes. #}
 {% macro running_changes(counts, keys, measures, classes) %}
+    {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     with running as (
         select
             {{ keys }}, position, weight,
@@ -83,16 +84,15 @@
     select
         {{ keys }}, position,
         {% for measure in measures -%}
-        sum(gained_{{ measure }}) over up_to_here as left_{{ measure }},
-        sum(lost_{{ measure }}) over whole - sum(lost_{{ measure }}) over up_to_here as right_{{ measure }},
-        sum(lost_{{ measure }}) over whole as all_{{ measure }},
+        sum(gained_{{ measure }}) over {{ up_to_here }} as left_{{ measure }},
+        sum(lost_{{ measure }}) over {{ whole }} - sum(lost_{{ measure }}) over {{ up_to_here }} as right_{{ measure }},
+        sum(lost_{{ measure }}) over {{ whole }} as all_{{ measure }},
         {% endfor -%}
-        sum(weight) over up_to_here as left_weight,
-        sum(weight) over whole - sum(weight) over up_to_here as right_weight,
-        sum(weight) over whole as all_weight,
+        sum(weight) over {{ up_to_here }} as left_weight,
+        sum(weight) over {{ whole }} - sum(weight) over {{ up_to_here }} as right_weight,
+        sum(weight) over {{ whole }} as all_weight,
         lead(position) over (partition by {{ keys }} order by position) as next_position
     from changes
-    {{ sqlgain.boundary_windows(keys) }}
 {% endmacro %}
 
 {% macro boundary_gain(measure) -%}

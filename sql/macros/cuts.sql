@@ -127,7 +127,7 @@
             end as item
         from (select *, {{ sqlgain.midpoint('below', 'above') }} as middle from ends) as middles
     )
-    select {{ key_list }}, string_agg(item, ', ' order by cut) as cut_items
+    select {{ key_list }}, {{ sqlgain.dialect().comma_list.format('item', 'cut') }} as cut_items
     from items
     group by {{ key_list }}
 {% endmacro %}

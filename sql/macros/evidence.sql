@@ -36,15 +36,15 @@
    and a numeric target may vary a little within all of its values. #}
 {% macro unit_suspects(dataset, guesses) %}
     {% set are_many = '2e0 * sum(distinct_values) * sum(distinct_values) >= sum(known_rows) and sum(distinct_values) >= 50' %}
-    select attribute, max(is_named_as_key) as is_named_as_key, max(1 - is_numeric + may_be_key) as may_be_key
+    select attribute, is_named_as_key, max(1 - is_numeric + may_be_key) as may_be_key
     from {{ guesses }} as guesses
     where is_declared = 0
-    group by attribute
+    group by attribute, is_named_as_key
     having sum(known_rows) >= 0.9 * sum(all_rows)
         and sum(known_rows) >= 1.5 * sum(distinct_values)
-        and (max(is_named_as_key) = 1 or ({{ are_many }}))
+        and (is_named_as_key = 1 or ({{ are_many }}))
         and sum(value_classes) <= sum(distinct_values)
-            * case when max(is_named_as_key) = 1 and {{ are_many }} then {{ 1.4 if dataset.center is none else 2 }} else 1.03 end
+            * case when is_named_as_key = 1 and {{ are_many }} then {{ 1.4 if dataset.center is none else 2 }} else 1.03 end
 {% endmacro %}
 
 {% macro repeat_columns() %}

@@ -25,17 +25,15 @@
    below the code's middle (its `quantile`), and which `interval_number` of `cuts` it is in. #}
 {% macro placed_codes(numbers, cuts, keys) %}
     {% set keys = keys | join(', ') %}
+    {% set up_to_here, whole = sqlgain.windows(keys, 'code') %}
     select
         {{ keys }}, code, binned, coalesce(is_cut, 0) as is_cut,
-        count(*) over whole as codes,
-        sum(weight) over whole as total,
-        ((sum(weight) over up_to_here) - weight / 2) / sum(weight) over whole as quantile,
-        (count(is_cut) over up_to_here) - coalesce(is_cut, 0) as interval_number
+        count(*) over {{ whole }} as codes,
+        sum(weight) over {{ whole }} as total,
+        ((sum(weight) over {{ up_to_here }}) - weight / 2) / sum(weight) over {{ whole }} as quantile,
+        (count(is_cut) over {{ up_to_here }}) - coalesce(is_cut, 0) as interval_number
     from (select {{ keys }}, code, max(binned) as binned, sum(weight) as weight from {{ numbers }} as numbers group by {{ keys }}, code) as codes
     left join (select {{ keys }}, code, 1 as is_cut from {{ cuts }} as cuts) as cuts using ({{ keys }}, code)
-    window
-        up_to_here as (partition by {{ keys }} order by code rows unbounded preceding),
-        whole as (partition by {{ keys }})
 {% endmacro %}
 
 {# Which of so many `parts` of equal weight a quantile is in, from 0. #}
@@ -107,10 +105,9 @@
     with beyond_missing as (
         select
             {{ key_list }}, reading, branches, total / dispersion as total,
-            gain - max(case when reading = '1' then gain end) over one_split as gain,
-            expected_gain - max(case when reading = '1' then expected_gain end) over one_split as expected_gain
+            gain - max(case when reading = '1' then gain end) over (partition by {{ key_list }}) as gain,
+            expected_gain - max(case when reading = '1' then expected_gain end) over (partition by {{ key_list }}) as expected_gain
         from {{ scores }} as scores
-        window one_split as (partition by {{ key_list }})
     ),
     tested as (
         select *, {{ sqlgain.z_score('statistic', 'freedom') }} as z

@@ -146,7 +146,7 @@
         join ({{ sqlgain.constants({'attribute': 'integer', 'name': 'text', 'skipped': 'boolean'}, names) }}) as names
             using (attribute)
         {%- if left_out %}
-        join (select attribute from {{ facts }} as facts except select attribute from {{ left_out }} as left_out) as kept using (attribute)
+        left join (select attribute, 1 as is_left_out from {{ left_out }} as listed) as left_out using (attribute)
         {%- endif %}
         left join (
             select {{ key_list }}, count(distinct code) as codes, max(binned) as binned
@@ -157,6 +157,7 @@
         left join ({{ sqlgain.cut_lists(
             counts, sqlgain.subquery(sqlgain.chosen_cuts(intervals, chosen, keys)), attributes, keys
         ) }}) as cut_lists using ({{ key_list }})
+        {{ 'where is_left_out is null' if left_out else '' }}
     )
     select
         {%- if dataset.segment %}

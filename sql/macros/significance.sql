@@ -8,8 +8,13 @@
     {% set split = (keys + variants) | join(', ') %}
     {% set greatest = sqlgain.dialect().greatest %}
     with cells as (
-        select {{ split }}, class, copies, total, branch_weight as a, weight as b, branch_weight * weight / total as mean
-        from (select {{ split }}, branch_weight, sum(copies) as copies from {{ sizes }} as sizes group by {{ split }}, branch_weight) as sizes
+        select {{ split }}, class, size_number, copies, total, branch_weight as a, weight as b, branch_weight * weight / total as mean
+        from (
+            {#- Sizes are numbered, since BigQuery cannot partition by a float. #}
+            select {{ split }}, branch_weight, sum(copies) as copies, row_number() over (partition by {{ split }} order by branch_weight) as size_number
+            from {{ sizes }} as sizes
+            group by {{ split }}, branch_weight
+        ) as sizes
         join (select *, sum(weight) over (partition by {{ keys | join(', ') }}) as total from {{ classes }} as classes) as classes
             using ({{ keys | join(', ') }})
     ),
@@ -19,12 +24,12 @@
         cross join ({{ sqlgain.integers('step', range(80)) }}) as steps
         where step = 0 or (mean < 25 and step < mean + 8 * sqrt(mean) + 8)
     ),
-    odds as (
+    weighed as (
         select
             *,
             exp({{ greatest }}(-300, sum(
                 case when step > 0 then ln((a - n + 1) * (b - n + 1) / (n * (total - a - b + n))) else 0 end
-            ) over (partition by {{ split }}, class, a order by step rows unbounded preceding))) as odds
+            ) over (partition by {{ split }}, class, size_number order by step rows unbounded preceding))) as odds
         from outcomes
         where step = 0 or (n < a + 0.999 and n < b + 0.999)
     ),
@@ -33,7 +38,7 @@
             {{ split }}, copies, total, a, b, mean,
             sum(odds * ({{ sqlgain.term('entropy', 'n') }} - n * ln(mean) - n + mean)) / sum(odds) as summed,
             {{ sqlgain.ratio('(total - a) * (total - b)', 'total * (total - 1)') }} as spread
-        from odds
+        from weighed
         group by {{ split }}, class, copies, total, a, b, mean
     )
     select

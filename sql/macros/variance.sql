@@ -24,6 +24,7 @@
 {# Each side's weight, total and sum of squares at every boundary, as boundaries.sql describes. #}
 {% macro variance_boundaries(counts, keys) %}
     {% set keys = keys | join(', ') %}
+    {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     select
         *
         {%- for side in ['left', 'right', 'all'] %},
@@ -33,9 +34,9 @@
         select
             {{ keys }}, position,
             {%- for name in sqlgain.scored_statistics('variance') %}
-            sum({{ name }}) over up_to_here as left_{{ name }},
-            sum({{ name }}) over whole - sum({{ name }}) over up_to_here as right_{{ name }},
-            sum({{ name }}) over whole as all_{{ name }},
+            sum({{ name }}) over {{ up_to_here }} as left_{{ name }},
+            sum({{ name }}) over {{ whole }} - sum({{ name }}) over {{ up_to_here }} as right_{{ name }},
+            sum({{ name }}) over {{ whole }} as all_{{ name }},
             {%- endfor %}
             lead(position) over (partition by {{ keys }} order by position) as next_position
         from (
@@ -43,7 +44,6 @@
             from {{ counts }} as counts
             group by {{ keys }}, position
         ) as positions
-        {{ sqlgain.boundary_windows(keys) }}
     ) as running
 {% endmacro %}
 

@@ -100,22 +100,22 @@
    the left, on the right and in all: `left_weight_before`, `all_total_after` and so on. #}
 {% macro change_boundaries(placed) %}
     {% set keys = 'node, attribute, ordering, value_count' %}
+    {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     select
         {{ keys }}, position,
         {%- for name in sqlgain.moment_names() %}{% for period in ['before', 'after'] %}
         {%- set column = name ~ '_' ~ period %}
-        sum({{ column }}) over up_to_here as left_{{ column }},
-        sum({{ column }}) over whole as all_{{ column }},
+        sum({{ column }}) over {{ up_to_here }} as left_{{ column }},
+        sum({{ column }}) over {{ whole }} as all_{{ column }},
         all_{{ column }} - left_{{ column }} as right_{{ column }},
         {%- endfor %}{% endfor %}
-        count(*) over whole - 1 as cuts,
+        count(*) over {{ whole }} - 1 as cuts,
         lead(position) over (partition by {{ keys }} order by position) as next_position
     from (
         select {{ keys }}, position, {{ sqlgain.moments_by_period() }}
         from {{ placed }} as placed
         group by {{ keys }}, position
     ) as pivoted
-    {{ sqlgain.boundary_windows(keys) }}
 {% endmacro %}
 
 {# One row per boundary, with the mean of each side in each period (`left_before`) and its variance by

@@ -23,6 +23,7 @@
         'shift_right': 'shiftright({0}, cast({1} as integer))',
         'position_in': 'array_position(array({1}), {0})',
         'element': 'element_at(array({1}), {0})',
+        'comma_list': "array_join(sort_array(collect_list(named_struct('place', {1}, 'item', {0}))).item, ', ')",
         'explode': 'explode(array({0}))',
         'json_element': "get(from_json('[{0}]', 'array<int>'), {1})",
         'stack': 'select {kept}, get(array({numbers}), position) as attribute, value'

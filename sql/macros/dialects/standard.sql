@@ -42,6 +42,7 @@
         'list_seam': ', ',
         'element': none,
         'sorted_text': '{0}',
+        'comma_list': "string_agg({0}, ', ' order by {1})",
         'unnest_json': none,
         'json_table': none,
         'json_each': none,

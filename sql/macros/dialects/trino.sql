@@ -25,6 +25,7 @@
         },
         'date_parts': {'hour': 'hour({0})', 'weekday': 'day_of_week({0})', 'month': 'month({0})'},
         'in_utc': "at_timezone({0}, 'UTC')",
+        'comma_list': "array_join(array_agg({0} order by {1}), ', ')",
         'list_seam': '] || array[',
         'bit_and': 'bitwise_and({0}, {1})',
         'shift_right': 'bitwise_right_shift({0}, cast({1} as integer))',
