@@ -53,3 +53,8 @@
     select {{ sqlgain.from_text('label', type) }} as sqlgain_label_{{ n }}, code as sqlgain_code_{{ n }}
     from ({{ sqlgain.constants({'code': 'integer', 'label': 'text'}, rows) }}) as labels
 {% endmacro %}
+
+{# The condition that a column has a value, and not one of `values`. #}
+{% macro none_of(column, values) -%}
+    {{ sqlgain.value_of(column) }} not in ({{ sqlgain.literals(values, column.type) | join(', ') }})
+{%- endmacro %}

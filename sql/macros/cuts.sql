@@ -66,22 +66,39 @@
     where gain > 1e-12 and gain * all_weight > ln({{ sqlgain.as_double('tried') }}) + cost
 {% endmacro %}
 
-{# One row per cut, with the `code` below it and the `next_code` above. #}
-{% macro mdl_cuts(dataset, numbers, keys, condition=none) %}
-    with recursive halving as (
-        select
-            {{ keys | join(', ') }},
-            {{ sqlgain.cast_to(0, 'bigint') }} as above,
-            {{ sqlgain.cast_to(sqlgain.top_code(), 'bigint') }} as up_to,
-            {{ sqlgain.cast_to('null', 'bigint') }} as next_code
-        from {{ numbers }} as numbers
-        group by {{ keys | join(', ') }}
-        union all
-        {{ sqlgain.halved_intervals(dataset, numbers, 'halving', keys, condition) }}
-    )
+{# One row per (keys): the interval of all its codes, from which the halving starts. #}
+{% macro whole_intervals(numbers, keys) %}
+    select
+        {{ keys | join(', ') }},
+        {{ sqlgain.cast_to(0, 'bigint') }} as above,
+        {{ sqlgain.cast_to(sqlgain.top_code(), 'bigint') }} as up_to,
+        {{ sqlgain.cast_to('null', 'bigint') }} as next_code
+    from {{ numbers }} as numbers
+    group by {{ keys | join(', ') }}
+{% endmacro %}
+
+{# One row per cut among the `intervals` of every round, with the `code` below it and the `next_code` above. #}
+{% macro cuts_among(intervals, keys) %}
     select {{ keys | join(', ') }}, up_to as code, next_code
-    from halving
+    from {{ intervals }} as intervals
     where next_code is not null
+{% endmacro %}
+
+{# The `cuts_among` the halves, and the halves of those, in one recursive query. #}
+{% macro mdl_cuts(dataset, numbers, keys, condition=none) %}
+    {% set halves = sqlgain.halved_intervals(dataset, numbers, sqlgain.last_round(), keys, condition) %}
+    {{ sqlgain.cuts_among(sqlgain.subquery(sqlgain.recursion(sqlgain.whole_intervals(numbers, keys), halves)), keys) }}
+{% endmacro %}
+
+{# The rows of the query `first`, and of each round of `following`, which reads the `last_round`, until one has
+   none. Warehouses allow no aggregate in a recursive query, so there dbt runs the rounds one by one. #}
+{% macro recursion(first, following) %}
+    with recursive {{ sqlgain.last_round() }} as ({{ first }} union all {{ following }})
+    select * from {{ sqlgain.last_round() }}
+{% endmacro %}
+
+{% macro last_round() %}
+    {{ return('sqlgain_round') }}
 {% endmacro %}
 
 {# The number halfway between two magnitudes. Halving first cannot overflow, but the

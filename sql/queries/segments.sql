@@ -46,7 +46,7 @@
         {%- for name, column in sums.items() %},
         sum({{ column }}) as {{ name }}, sum(if(node % 2 = 0, {{ column }}, 0)) as new_{{ name }}
         {%- endfor %}
-    from {{ sqlgain.outcome_counts(counts, outcome.positive, outcome.is_capped) }} as counts
+    from {{ sqlgain.outcome_counts(counts, ['node', 'attribute', 'code'] + ['squares'] * has_squares, outcome.positive, outcome.is_capped) }} as counts
     join ({{ sqlgain.constants({'attribute': 'integer', 'is_ordered': 'boolean', 'may_have_two_bounds': 'boolean'}, kinds) }}) as kinds using (attribute)
     anti join ({{ sqlgain.constants({'parent': 'integer', 'attribute': 'integer'}, used) }}) as used
         on used.parent = node // 2 and used.attribute = counts.attribute

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain.change.counting import PeriodRows
-from sqlgain.change.kinds import is_code, names_many_things
+from sqlgain.change.kinds import is_code
 from sqlgain.change.measure import Measure, choose_measure
 from sqlgain.change.periods import Periods, empty_period
 from sqlgain.change.rules import conditions_of, part_text
@@ -110,6 +110,7 @@ def compare_periods(
 def _codings(prepared: Prepared) -> list[Coding]:
     """The codings that a part may test. An identifier has one only for being present."""
     facts, rows = read_facts(prepared), prepared.classes.rows
+    names_many_things = prepared.workspace.sql.names_many_things
     keys = [a for a, fact in facts.items() if names_many_things(a, fact.distinct_values, rows)]
     wanted = {a: fact for a, fact in facts.items() if fact.is_pooled or a not in keys}
     unordered = [a.index for a, fact in wanted.items() if is_code(a) and not fact.binned]

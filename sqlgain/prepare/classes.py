@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,8 +20,6 @@ from sqlgain.prepare.dataset import Dataset
 from sqlgain.prepare.measurements import measured
 from sqlgain.text import rows_text
 
-#: Whole numbers with more values than this are a measurement.
-_MOST_WHOLE_CLASSES = 20
 _FIRST_ROWS = 1000
 #: If no weight reaches this, all are multiplied up, so that tolerances do not swallow them.
 _TINY_WEIGHT = 1e-4
@@ -74,7 +72,8 @@ def read_classes(
         return _read_measurement(workspace, source, dataset)
     most = limits.NUMERIC_CLASSES if is_ordered else limits.CLASSES
     dataset, totals = count_classes(workspace, source, dataset, most)
-    if may_regress and not _are_classes(totals):
+    rows = sum(total.row_count for total in totals.values())
+    if may_regress and not sql.are_classes(list(totals), rows):
         return _read_measurement(workspace, source, dataset)
     if len(totals) > most:
         raise _too_many_classes(target, is_ordered)
@@ -95,14 +94,7 @@ def _is_plainly_measured(
     if dataset.target.name in {source.column(name).name for name in options.numeric}:
         return True
     ((values,),) = workspace.run(workspace.sql.first_target_values(dataset, _FIRST_ROWS))
-    return bool(values > _MOST_WHOLE_CLASSES)
-
-
-def _are_classes(totals: Mapping[str, ClassTotal]) -> bool:
-    """Whether a target's numbers are labels: two values, or a few whole ones that repeat."""
-    rows = sum(total.row_count for total in totals.values())
-    most = min(_MOST_WHOLE_CLASSES, max(_MOST_WHOLE_CLASSES / 2, rows / 2))
-    return len(totals) <= 2 or (len(totals) <= most and all(float(v).is_integer() for v in totals))
+    return bool(values > workspace.sql.most_whole_classes())
 
 
 def _read_measurement(

@@ -12,8 +12,6 @@ from sqlgain.prepare.dataset import Dataset
 from sqlgain.text import rows_text
 
 _DOING = "Measuring the target"
-#: Extreme values are capped only if that removes a third of the variance.
-_VARIANCE_LEFT = 2 / 3
 
 
 def measured(workspace: Workspace, dataset: Dataset) -> Dataset:
@@ -27,7 +25,7 @@ def measured(workspace: Workspace, dataset: Dataset) -> Dataset:
         )
     dataset = replace(dataset, center=_steady(mean))
     spread, low, high, beyond, capped = _caps(workspace, dataset)
-    if not (beyond and low < high and capped**2 < _VARIANCE_LEFT * spread**2):
+    if not sql.needs_caps(spread, low, high, beyond, capped):
         return replace(dataset, spread=_steady(spread) or 1.0)
     workspace.notice(
         f'"{name}" is far outside its usual range in {rows_text(beyond)}, which would decide every '

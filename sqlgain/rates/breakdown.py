@@ -2,36 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sqlgain.errors import listed
-from sqlgain.io.columns import Attribute, family
+from sqlgain.io.columns import Attribute
 from sqlgain.prepare.codings import Facts, read_facts, top_value
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.rates.conditions import Condition, condition_sql, values_text
 from sqlgain.rates.kinds import unordered_numbers
 from sqlgain.rates.outcome import Outcome, columns_for, positive_label, read_outcome, tidy
-from sqlgain.rates.rounding import round_between
 from sqlgain.results import Records, column_types
+from sqlgain.templates import macros
 
 _DOING = "Choosing bins"
-#: A threshold stays so far below the next value that they differ even as 32-bit floats.
-_MARGIN = 2e-7
-#: The `rules` of the `candidate_bins` macro.
-_RULES = {
-    # What a bin must add: so many nats, and this share of all that its column tells.
-    "bin_nats": 1.5,
-    "bin_share": 0.01,
-    # The part that a group pays of the nats that it takes to name its values.
-    "naming": 0.7,
-    # An interval holds this share of the rows, or else this share and number of one class's.
-    "least_share": 0.025,
-    "least_class_share": 0.1,
-    "fewest_cases": 10,
-}
 
 
 @dataclass(frozen=True)
@@ -50,7 +37,7 @@ class Bin:
 
 
 class _Row(NamedTuple):
-    """One row of the `breakdown_rows` macro."""
+    """One row of the `breakdown_rows` macro, with its `bin_members`."""
 
     attribute: int
     is_missing: bool
@@ -120,10 +107,18 @@ def _bin_rows(
     if any(is_ordered for _, is_ordered in kinds):
         placings.append(sql.number_places(sums, prepared.cuts))
     places = scorer.keep(sql.union_all([sql.subquery(query) for query in placings]), _DOING)
-    candidates = scorer.keep(sql.candidate_bins(sums, places, outcome, _RULES), _DOING)
-    best = sql.best_bins(candidates, max_bins, monotonic)
-    query = sql.breakdown_rows(sql.binned_codes(sums, places, best, max_bins), outcome)
-    return [_Row(*row) for row in scorer.run(query, _DOING)]
+    candidates = scorer.keep(sql.candidate_bins(sums, places, outcome), _DOING)
+    longer = sql.longer_paths(sql.last_round(), candidates, max_bins, monotonic)
+    paths = sql.subquery(sql.recursion(sql.first_paths(candidates), longer))
+    codes = scorer.keep(sql.binned_codes(sums, places, paths, max_bins), _DOING)
+    members = defaultdict(list)
+    for index, number, label, high in scorer.run(sql.bin_members(codes, outcome), _DOING):
+        members[index, number].append((label, high))
+    rows = sorted(scorer.run(sql.breakdown_rows(codes, outcome), _DOING))
+    return [
+        _Row(index, number == 0, members[index, number], *figures)
+        for _, index, number, *figures in rows
+    ]
 
 
 def _conditions(
@@ -146,8 +141,5 @@ def _conditions(
 
 
 def _edge(attribute: Attribute, below: _Row, above: _Row) -> str:
-    """The threshold between two intervals. One of fractions is rounded within the gap."""
     top = top_value(attribute, *below.members[0])
-    if family(attribute.type) not in ("float", "decimal"):
-        return top
-    return round_between(top, repr(above.low - abs(above.low) * _MARGIN), attribute.type)
+    return str(macros().interval_edge(top, above.low, attribute.type))

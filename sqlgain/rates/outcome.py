@@ -12,7 +12,7 @@ from sqlgain.prepare.prepared import Prepared
 
 @dataclass(frozen=True)
 class Outcome:
-    """The record that `sql/queries/outcomes.sql` reads. `positive` is the number of the class of
+    """The record that `sql/macros/outcomes.sql` reads. `positive` is the number of the class of
     interest, or None for a measurement. `weight`, `mean` and `variance` are those of all the rows
     counted, with any extreme values capped. Both means are measured from `center`."""
 
@@ -64,7 +64,7 @@ def read_outcome(prepared: Prepared, counts: str, label: str | None) -> Outcome:
     positive = None if label is None else classes.labels.index(label)
     is_capped = dataset.caps is not None
     ((weight, mean, exact_mean, variance),) = scorer.run(
-        scorer.sql.outcome_moments(scorer.sql.outcome_counts(counts, positive, is_capped))
+        scorer.sql.outcome_moments(counts, positive, is_capped)
     )
     positive_rows = 0 if positive is None else classes.totals[positive].row_count
     return Outcome(

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from sqlgain.prepare.codings import Coding, Method, top_value
 from sqlgain.prepare.prepared import Prepared
-from sqlgain.rates.rounding import round_between
+from sqlgain.templates import macros
 
 #: A threshold lies between each two of these shares of the rows, so near every twentieth.
 _QUANTILES = (0.04, *(n / 40 for n in range(3, 38, 2)), 0.96)
@@ -32,7 +32,7 @@ def with_round_intervals(
     def in_intervals(coding: Coding) -> Coding:
         attribute = coding.attribute
         gaps = pairwise(landmarks[attribute.index])
-        tops = tuple(dict.fromkeys(round_between(*gap, attribute.type) for gap in gaps))
+        tops = tuple(dict.fromkeys(macros().round_between(*gap, attribute.type) for gap in gaps))
         size = min(coding.size, len(tops) + 1)
         return Coding(attribute, Method.INTERVAL, size, coding.has_missing, tops)
 

@@ -8,7 +8,7 @@ import pytest
 import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.cli import main
-from sqlgain.rates.rounding import round_between
+from sqlgain.templates import macros
 from tests.helpers.building import make, uniform, yes_no
 
 
@@ -176,7 +176,7 @@ def test_the_command_prints_values_as_text(tmp_path, capsys):
     ],
 )
 def test_a_threshold_is_the_roundest_value_in_its_gap(low, high, type_, expected):
-    assert round_between(low, high, type_) == expected
+    assert macros().round_between(low, high, type_) == expected
 
 
 def test_months_are_named_in_words_and_numbered_in_sql(con):

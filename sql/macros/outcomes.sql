@@ -1,33 +1,35 @@
 {# The target as one number per row: 1 for the positive class and 0 for the others, or a measurement
    less its center. A rate is then a mean, and one set of formulas serves both. `outcome` is the
-   record of sqlgain/rates/outcome.py. Only the scorer runs these. #}
+   record of sqlgain/rates/outcome.py. #}
 
-{# `counts` with the `total` and `total_squares` of that number, by which groups are chosen, and the
-   `exact_total`, which is reported. They differ where a measurement's extreme values are capped. #}
-{% macro outcome_counts(counts, positive, is_capped) -%}
+{# The `kept` columns and the weight of `counts`, with the `total` and `total_squares` of that number, by which
+   groups are chosen, and the `exact_total`, which is reported. They differ where a measurement's extreme
+   values are capped. #}
+{% macro outcome_counts(counts, kept, positive, is_capped) -%}
     {%- if positive is not none -%}
-        (select *, if(class = {{ positive }}, weight, 0) as total, total as total_squares, total as exact_total from {{ counts }} as counts)
-    {%- elif is_capped -%}
-        (select * replace (capped_total as total, capped_total_squares as total_squares), counts.total as exact_total from {{ counts }} as counts)
+        {%- set sums = ['case when class = ' ~ positive ~ ' then weight else 0 end'] * 3 -%}
     {%- else -%}
-        (select *, total as exact_total from {{ counts }} as counts)
+        {%- set sums = ['capped_total', 'capped_total_squares', 'total'] if is_capped else ['total', 'total_squares', 'total'] -%}
     {%- endif -%}
+    (
+        select {{ kept | join(', ') }}, weight, {{ sums[2] }} as exact_total, {{ sums[1] }} as total_squares, {{ sums[0] }} as total
+        from {{ counts }} as counts
+    )
 {%- endmacro %}
 
-{# One row: the weight, mean, exact mean and variance of all rows, from the `outcome_counts` of any
-   one attribute. #}
-{% macro outcome_moments(counts) %}
+{# One row: the weight, mean, exact mean and variance of all rows, from the counts of any one attribute. #}
+{% macro outcome_moments(counts, positive, is_capped) %}
     select
-        sum(weight), sum(total) / sum(weight), sum(exact_total) / sum(weight),
-        {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }}
-    from {{ counts }} as counts
+        sum(weight) as all_weight, sum(total) / sum(weight) as mean, sum(exact_total) / sum(weight) as exact_mean,
+        {{ sqlgain.group_variance('sum(weight)', 'sum(total)', 'sum(total_squares)') }} as variance
+    from {{ sqlgain.outcome_counts(counts, ['attribute'], positive, is_capped) }} as counts
     group by attribute
     order by attribute
     limit 1
 {% endmacro %}
 
 {% macro group_variance(weight, total, total_squares) -%}
-    greatest(0, {{ total_squares }} / {{ weight }} - pow({{ total }} / {{ weight }}, 2))
+    greatest(0, {{ total_squares }} / {{ weight }} - power({{ total }} / {{ weight }}, 2))
 {%- endmacro %}
 
 {# The variance by which a group's mean is judged: its own, but no less than that of all rows. A few
@@ -36,7 +38,7 @@
 {% macro cautious_variance(outcome, weight, total, total_squares) -%}
     greatest(
         {{ sqlgain.group_variance(weight, total, total_squares) }}
-            + {{ sqlgain.number(4 / outcome.weight_scale) }} / {{ weight }} * pow({{ total }} / {{ weight }} - {{ sqlgain.number(outcome.mean) }}, 2),
+            + {{ sqlgain.number(4 / outcome.weight_scale) }} / {{ weight }} * power({{ total }} / {{ weight }} - {{ sqlgain.number(outcome.mean) }}, 2),
         {{ sqlgain.number(outcome.variance or 1) }}
     )
 {%- endmacro %}
@@ -45,7 +47,7 @@
    ratio, binomial for a rate and normal for a mean. Multiply it by a weight scale to get evidence. #}
 {% macro log_likelihood_ratio(outcome, weight, total, total_squares, baseline) -%}
     {%- if outcome.positive is none -%}
-        (pow({{ total }} - {{ weight }} * {{ baseline }}, 2)
+        (power({{ total }} - {{ weight }} * {{ baseline }}, 2)
             / (2 * {{ weight }} * {{ sqlgain.cautious_variance(outcome, weight, total, total_squares) }}))
     {%- else -%}
         ({{ sqlgain.term('entropy', total) }} + {{ sqlgain.term('entropy', weight ~ ' - ' ~ total) }} - {{ sqlgain.term('entropy', weight) }}
@@ -64,12 +66,8 @@
    mean that is not above zero would mislead, so then there is no lift. #}
 {% macro level_columns(outcome) -%}
     {%- set overall = outcome.center + outcome.exact_mean -%}
+    {%- set level = '(' ~ sqlgain.number(outcome.center) ~ ' + exact_total / weight)' -%}
     weight / {{ sqlgain.number(outcome.weight_factor) }} as row_count,
-    {{ sqlgain.number(outcome.center) }} + exact_total / weight as level,
-    {{ 'level / ' ~ sqlgain.number(overall) if overall > 1e-9 * outcome.variance ** 0.5 else 'null' }} as lift
-{%- endmacro %}
-
-{# The condition that a column has a value, and not one of `values`. Any engine may run this. #}
-{% macro none_of(column, values) -%}
-    {{ sqlgain.value_of(column) }} not in ({{ sqlgain.literals(values, column.type) | join(', ') }})
+    {{ level }} as level,
+    {{ level ~ ' / ' ~ sqlgain.number(overall) if overall > 1e-9 * outcome.variance ** 0.5 else sqlgain.as_double('null') }} as lift
 {%- endmacro %}

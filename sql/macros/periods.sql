@@ -1,5 +1,5 @@
 {# Two periods as one relation, whose column `period` is 0 before and 1 after. The periods may as well
-   be two groups. The engine runs the first four macros, and DuckDB the rest. #}
+   be two groups. #}
 
 {# One row, unless `relation` is empty. #}
 {% macro any_row(relation) -%}
@@ -42,21 +42,20 @@
 {% macro period_shares(counts, amount='weight') %}
     select
         attribute, code, weight_before, weight_after,
-        weight_before / sum(weight_before) over whole as share_before,
-        weight_after / sum(weight_after) over whole as share_after,
-        sum(counted_before) over whole as rows_before,
-        sum(counted_after) over whole as rows_after
+        weight_before / sum(weight_before) over (partition by attribute) as share_before,
+        weight_after / sum(weight_after) over (partition by attribute) as share_after,
+        sum(counted_before) over (partition by attribute) as rows_before,
+        sum(counted_after) over (partition by attribute) as rows_after
     from (
         select
             attribute, code,
             {%- for period in ['before', 'after'] %}
-            coalesce(sum({{ amount }}) filter (class = {{ loop.index0 }}), 0) as weight_{{ period }},
-            coalesce(sum(row_count) filter (class = {{ loop.index0 }}), 0) as counted_{{ period }}{{ ',' if not loop.last else '' }}
+            sum(case when class = {{ loop.index0 }} then {{ amount }} else 0 end) as weight_{{ period }},
+            sum(case when class = {{ loop.index0 }} then row_count else 0 end) as counted_{{ period }}{{ ',' if not loop.last else '' }}
             {%- endfor %}
         from {{ counts }} as counts
         group by attribute, code
     ) as codes
-    window whole as (partition by attribute)
 {% endmacro %}
 
 {# One row per attribute of `counts` that tells the period of nearly every row, and whether it
