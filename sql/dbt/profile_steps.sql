@@ -86,15 +86,16 @@
     {% set pieces = sqlgain.finer_profile(sqlgain.part_pieces, dataset, attributes, plan, 'sqlgain_crowded_2') %}
     {% set finest = sqlgain.subquery(sqlgain.bucket_counts(dataset, 'sqlgain_profile_3', 'sqlgain_buckets_3', bins)) %}
     {{ return([
-        ['sqlgain_crowded_1', sqlgain.crowded_buckets(sqlgain.subquery(sqlgain.buckets(profile)), bins)],
+        ['sqlgain_crowded_1', sqlgain.crowded_buckets(sqlgain.subquery(sqlgain.buckets(profile, bins)), bins)],
         ['sqlgain_profile_2', sqlgain.divided_profile(dataset, profile, 'sqlgain_crowded_1', sqlgain.subquery(parts))],
-        ['sqlgain_buckets_2', sqlgain.buckets('sqlgain_profile_2')],
-        ['sqlgain_bucket_counts', sqlgain.bucket_counts(dataset, 'sqlgain_profile_2', 'sqlgain_buckets_2', bins)],
+        ['sqlgain_buckets_2', sqlgain.buckets('sqlgain_profile_2', bins)],
+        ['sqlgain_telling', sqlgain.telling_numbers(dataset, 'sqlgain_profile_2', 'sqlgain_buckets_2', bins)],
+        ['sqlgain_bucket_counts', sqlgain.bucket_counts(dataset, 'sqlgain_profile_2', sqlgain.of_listed_attributes('sqlgain_buckets_2', 'sqlgain_telling'), bins)],
         ['sqlgain_bucket_cuts', sqlgain.mdl_cuts(dataset, 'sqlgain_bucket_counts', ['attribute'])],
         ['sqlgain_steps', sqlgain.sharp_steps(dataset, 'sqlgain_bucket_counts', 'sqlgain_bucket_cuts', bins)],
         ['sqlgain_crowded_2', sqlgain.crowded_buckets('sqlgain_buckets_2', bins, 'sqlgain_steps')],
         ['sqlgain_profile_3', sqlgain.divided_profile(dataset, 'sqlgain_profile_2', 'sqlgain_crowded_2', sqlgain.subquery(pieces))],
-        ['sqlgain_buckets_3', sqlgain.buckets('sqlgain_profile_3')],
+        ['sqlgain_buckets_3', sqlgain.buckets('sqlgain_profile_3', bins)],
         ['sqlgain_bin_edges', sqlgain.step_edges(dataset, finest, 'sqlgain_steps')],
         ['sqlgain_bins', sqlgain.binned_buckets('sqlgain_buckets_3', 'sqlgain_bin_edges', bins)],
         [counts, sqlgain.coded_counts(dataset, 'sqlgain_profile_3', 'sqlgain_bins')],

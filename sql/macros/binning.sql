@@ -12,18 +12,29 @@
 {% endmacro %}
 
 {# One row per bucket, part or piece of `profile`, with its `position` among its attribute's
-   `buckets`, and their `known_weight`. #}
-{% macro buckets(profile) %}
+   `buckets`, and their `known_weight`. Its `quantile` is the share of the weight below its middle.
+   There a very common value counts as two `bins` at most, which leaves the other bins to the rest. #}
+{% macro buckets(profile, bins) %}
+    {% set up_to_here, whole = sqlgain.windows('attribute', 'bucket, part, piece') %}
     select
-        attribute, bucket, part, piece,
-        max(low) as low, max(high) as high, max(label) as label, max(varies) as varies,
-        sum(weight) as weight,
-        sum(sum(weight)) over (partition by attribute) as known_weight,
-        count(*) over (partition by attribute) as buckets,
-        row_number() over (partition by attribute order by bucket, part, piece) as position
-    from {{ profile }} as profile
-    where bucket is not null
-    group by attribute, bucket, part, piece
+        attribute, bucket, part, piece, low, high, label, varies, weight, known_weight,
+        count(*) over {{ whole }} as buckets,
+        row_number() over (partition by attribute order by bucket, part, piece) as position,
+        ((sum(room) over {{ up_to_here }}) - room / 2) / sum(room) over {{ whole }} as quantile
+    from (
+        select *, {{ sqlgain.dialect().least }}(weight, 2 * known_weight / {{ bins }}) as room
+        from (
+            select
+                attribute, bucket, part, piece,
+                max(low) as low, max(high) as high, max(label) as label, max(varies) as varies, sum(weight) as weight
+            from {{ profile }} as profile
+            where bucket is not null
+            group by attribute, bucket, part, piece
+        ) as each_bucket
+        join (
+            select attribute, sum(weight) as known_weight from {{ profile }} as profile where bucket is not null group by attribute
+        ) as totals using (attribute)
+    ) as capped
 {% endmacro %}
 
 {% macro divided_columns() %}
@@ -57,19 +68,38 @@
     select {{ sqlgain.profile_list(dataset, {}) }} from {{ finer }} as finer
 {% endmacro %}
 
-{# One row per (attribute, bucket, class) of the numbers that have more buckets than `bins`, as the
-   `numbers` of cuts.sql. A bucket's position is its code. #}
-{% macro bucket_counts(dataset, profile, buckets, bins) %}
+{# One row per (attribute, code, class) of the numbers that have more `buckets` than `bins`, as the
+   `numbers` of cuts.sql. `code` is SQL for the code of a bucket. #}
+{% macro bucket_counts(dataset, profile, buckets, bins, code='position') %}
     select attribute, code, class, low, high, {{ sqlgain.evidence_columns(dataset) }}
     from (
-        select attribute, position as code, class, ranges.low, ranges.high, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
+        select attribute, code, class, min(ranges.low) as low, max(ranges.high) as high, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
         from {{ profile }} as profile
-        join (select attribute, bucket, part, piece, position, low, high, buckets from {{ buckets }} as each_bucket) as ranges
-            using (attribute, bucket, part, piece)
-        where buckets > {{ bins }}
-        group by attribute, position, class, ranges.low, ranges.high
+        join (
+            select attribute, bucket, part, piece, {{ code }} as code, low, high from {{ buckets }} as each_bucket where buckets > {{ bins }}
+        ) as ranges using (attribute, bucket, part, piece)
+        group by attribute, code, class
     ) as counts
 {% endmacro %}
+
+{# One row per number whose `buckets` are worth searching for steps, which is slow. The test is one
+   cut between stretches of buckets. A stretch is a 64th of the weight in the middle, and ever less
+   towards the ends, where a cut can set a thin tail apart. Stretches blur a cut a little, so it must
+   gain only 4 nats more than it costs, where one between buckets needs about 8. #}
+{% macro telling_numbers(dataset, profile, buckets, bins) %}
+    {% set stretch = sqlgain.cast_to('floor(16 * ln((quantile + 1e-12) / (1 - quantile + 1e-12)) + ' ~ sqlgain.step_offset() ~ ')', 'integer') %}
+    {% set counts -%}
+        (select *, code as position from ({{ sqlgain.bucket_counts(dataset, profile, buckets, bins, stretch) }}) as stretches)
+    {%- endset %}
+    select distinct attribute
+    from {{ sqlgain.candidate_cuts(dataset, counts, ['attribute']) }} as candidates
+    where gain * all_weight > cost + 4
+{% endmacro %}
+
+{# The rows of `relation` for the attributes that the relation `listed` has. #}
+{% macro of_listed_attributes(relation, listed) -%}
+    {{ sqlgain.filtered(relation, 'attribute in (select attribute from ' ~ listed ~ ' as listed)') }}
+{%- endmacro %}
 
 {# One row for each of the `cuts` of `bucket_counts` that is a sharp step, and not one of the many
    small ones in a smooth trend. `step` is the code below it, and the two intervals beside it run
@@ -129,30 +159,28 @@
     from ({{ sqlgain.best(candidates, 'position', ['attribute', 'step'], 'gain', 1e-12, 'position') }}) as best_cuts
 {% endmacro %}
 
-{# One row for each of `buckets`, with the code and range of its bin. A very common value counts as
-   two bins at most, which gives it a bin of its own and leaves the other bins to the rest. Bins also
-   end at `edges`, which may be none. #}
+{# One row for each of `buckets`, with the code and range of its bin. Bins weigh about the same, and
+   also end at `edges`, which may be none. #}
 {% macro binned_buckets(buckets, edges, bins) %}
-    {% set up_to_here, whole = sqlgain.windows('attribute', 'position') %}
-    with marked as (
-        select *, {{ sqlgain.dialect().least }}(weight, 2 * known_weight / {{ bins }}) as room
+    with placed as (
+        select
+            attribute, bucket, part, piece, low, high, buckets, position,
+            case when buckets <= {{ bins }} then position
+                else {{ sqlgain.part_at('quantile', '(' ~ bins ~ ' - coalesce(edge_count, 0))') }} + coalesce(edges_below, 0)
+            end as bin
         from {{ buckets }} as each_bucket
         {%- if edges %}
-        left join (select attribute, position, 1 as is_edge from {{ edges }} as listed) as edges using (attribute, position)
+        left join (select attribute, count(*) as edge_count from {{ edges }} as listed group by attribute) as edge_counts using (attribute)
+        left join (
+            select attribute, each_bucket.position, count(*) as edges_below
+            from {{ buckets }} as each_bucket
+            join {{ edges }} as listed using (attribute)
+            where listed.position < each_bucket.position
+            group by attribute, each_bucket.position
+        ) as passed using (attribute, position)
         {%- else %}
-        cross join (select 0 as is_edge) as no_edges
+        cross join (select 0 as edge_count, 0 as edges_below) as no_edges
         {%- endif %}
-    ),
-    placed as (
-        select
-            *,
-            case when buckets <= {{ bins }} then position
-                else {{ sqlgain.part_at(
-                    '((sum(room) over ' ~ up_to_here ~ ') - room / 2) / sum(room) over ' ~ whole,
-                    '(' ~ bins ~ ' - sum(coalesce(is_edge, 0)) over ' ~ whole ~ ')'
-                ) }} + (sum(coalesce(is_edge, 0)) over {{ up_to_here }}) - coalesce(is_edge, 0)
-            end as bin
-        from marked
     ),
     bins as (
         select
@@ -162,7 +190,7 @@
         group by attribute, bin
     )
     select
-        attribute, placed.bucket, placed.part, placed.piece, code, bins.low, bins.high, top_buckets.label,
+        attribute, placed.bucket, placed.part, placed.piece, placed.low as bucket_low, code, bins.low, bins.high, top_buckets.label,
         case when placed.buckets > {{ bins }} then 1 else 0 end as binned
     from placed
     join bins using (attribute, bin)

@@ -27,6 +27,11 @@
     {{ sqlgain.filtered(relation, 'attribute in (' ~ indexes | join(', ') ~ ')') }}
 {%- endmacro %}
 
+{# The relation `old`, with the rows of `new` in place of its own for the attributes numbered `indexes`. #}
+{% macro with_attributes_replaced(old, new, indexes) -%}
+    (select * from {{ old }} where attribute not in ({{ indexes | join(', ') }}) union all by name select * from {{ new }})
+{%- endmacro %}
+
 {# One row per attribute of `facts` that is a possible leak. #}
 {% macro leaks(dataset, scores, chosen, facts) -%}
     select attribute from ({{ sqlgain.judged_scores(dataset, scores, chosen, facts) }}) as judged where is_leak

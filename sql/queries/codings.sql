@@ -44,23 +44,26 @@
    lies in the histogram. The code is `base_code`, plus one for each inner edge that the value is
    above. An inner edge ends a bin inside a part; here they are those of the codes from `first_code`
    to just below `last_code`. `origin` is set in a bucket that was divided. #}
-{% macro bucket_codes(bins, buckets) %}
+{% macro bucket_codes(bins) %}
+    with divided as (select distinct attribute from {{ bins }} where part > 0 or piece > 0)
     select
         attribute, bucket, part, first_code, last_code,
-        last_code - sum(last_code - first_code) over (partition by attribute order by bucket, part) as base_code,
+        cast(last_code - sum(last_code - first_code) over (partition by attribute order by bucket, part) as bigint) as base_code,
         case when max(part) over one_bucket > 0 then min(low) over one_bucket end as origin
     from (
-        select attribute, bucket, part, min(code) as first_code, max(code) as last_code, min(buckets.low) as low
-        from {{ bins }} as bins
-        join {{ buckets }} as buckets using (attribute, bucket, part, piece)
+        select attribute, bucket, part, min(code) as first_code, max(code) as last_code, min(bucket_low) as low
+        from {{ bins }}
+        semi join divided using (attribute)
         group by attribute, bucket, part
     ) as parts
     window one_bucket as (partition by attribute, bucket)
+    union all
+    select attribute, bucket, part, code, code, code, null from {{ bins }} anti join divided using (attribute)
 {% endmacro %}
 
 {# One row per attribute of `bucket_codes`: whether it has divided buckets, and its inner edges' codes. #}
 {% macro bucket_facts(bucket_codes) %}
-    select attribute, count(origin) > 0, list_sort(flatten(list(range(first_code, last_code))))
+    select attribute, count(origin) > 0, coalesce(list_sort(flatten(list(range(first_code, last_code)) filter (first_code < last_code))), [])
     from {{ bucket_codes }}
     group by attribute
 {% endmacro %}

@@ -138,9 +138,8 @@ class Encoder:
 
     @cached_property
     def _bucket_codes(self) -> str:
-        scorer, prepared = self._workspace.scorer, self._prepared
-        assert prepared.histogram
-        return scorer.keep(scorer.sql.bucket_codes(prepared.bins, prepared.histogram.buckets))
+        scorer = self._workspace.scorer
+        return scorer.keep(scorer.sql.bucket_codes(self._prepared.bins))
 
     @cached_property
     def _bucket_facts(self) -> dict[int, tuple[bool, list[int]]]:
