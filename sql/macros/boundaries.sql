@@ -99,21 +99,31 @@
     {{ sqlgain.gain('all_' ~ measure, 'left_' ~ measure ~ ' + right_' ~ measure, 'all_weight') }}
 {%- endmacro %}
 
-{# One row per group of `keys`: the one of `candidates` with the highest `score`, and how many were
-   `tried`. Parallel sums differ in the last digits, so scores within `tolerance` tie; `order` decides. #}
+{# One row per group of `keys`: the one of `candidates` with the highest `score`, and how many were `tried`. #}
 {% macro best(candidates, columns, keys, score, tolerance, order) %}
+    {% set key_list = keys | join(', ') %}
+    {% set compared -%}
+        (
+            select
+                *,
+                max({{ score }}) over (partition by {{ key_list }}) as best_score,
+                count(*) over (partition by {{ key_list }}) as tried
+            from {{ candidates }} as candidates
+        )
+    {%- endset %}
+    select {{ key_list }}, {{ columns }}, tried
+    from ({{ sqlgain.first_of_tied(compared, keys, score, tolerance, order) }}) as chosen
+{% endmacro %}
+
+{# One row per group of `keys` in `compared`, whose rows have their group's `best_score`. Parallel sums
+   differ in the last digits, so scores within `tolerance` of it tie, and `order` decides. #}
+{% macro first_of_tied(compared, keys, score, tolerance, order) %}
     {% set keys = keys | join(', ') %}
-    select {{ keys }}, {{ columns }}, tried
+    select *
     from (
         {#- Few rows are left, and one sort of them all costs less than a partition each. #}
         select *, row_number() over (order by {{ keys }}, {{ order }}) - rank() over (order by {{ keys }}) as preference
-        from (
-            select
-                *,
-                max({{ score }}) over (partition by {{ keys }}) as best_score,
-                count(*) over (partition by {{ keys }}) as tried
-            from {{ candidates }} as candidates
-        ) as compared
+        from {{ compared }} as compared
         where {{ score }} >= best_score - {{ sqlgain.number(tolerance) }}
     ) as tied
     where preference = 0

@@ -5,20 +5,17 @@
 
 {# One row per (node, nominal attribute, ordering): the classes that it tells most about. #}
 {% macro telling_classes(counts, rules) %}
-    select node, attribute, class as ordering
-    from (
+    with cells as (select node, attribute, code, class, weight from {{ counts }} where is_numeric = 0 and weight > 0),
+    by_class as (select node, attribute, class, sum(weight) as class_weight from cells group by all),
+    classes as (
         select node, attribute, class, sum(weight * ln(weight * total / (value_weight * class_weight)) / total) as information
-        from (
-            select
-                node, attribute, class, weight,
-                sum(weight) over (partition by node, attribute, code) as value_weight,
-                sum(weight) over (partition by node, attribute, class) as class_weight,
-                sum(weight) over (partition by node, attribute) as total
-            from {{ counts }}
-            where is_numeric = 0 and weight > 0
-        ) as cells
-        group by node, attribute, class
-    ) as classes
+        from cells
+        join (select node, attribute, code, sum(weight) as value_weight from cells group by all) using (node, attribute, code)
+        join (select *, sum(class_weight) over (partition by node, attribute) as total from by_class) using (node, attribute, class)
+        group by all
+    )
+    select node, attribute, class as ordering
+    from classes
     qualify row_number() over (partition by node, attribute order by {{ sqlgain.sort_key('information', '1e9') }} desc, class) <= {{ rules.orderings }}
 {% endmacro %}
 
@@ -49,7 +46,7 @@
     {% set smoothing = sqlgain.number(rules.smoothing / table.weight_scale) %}
     select
         node, attribute, ordering, code, value_count,
-        count(*) over (partition by node, attribute, ordering order by sort_key) as position
+        cast(count(*) over (partition by node, attribute, ordering order by sort_key) as integer) as position
     from (
         select
             node, attribute, ordering, code,
@@ -61,6 +58,11 @@
         window one_ordering as (partition by node, attribute, ordering)
     ) as shares
 {% endmacro %}
+
+{# One row per (node, attribute) of `ordered_values`, with its number of values. #}
+{% macro value_counts(ordered_values) -%}
+    select distinct node, attribute, value_count from {{ ordered_values }}
+{%- endmacro %}
 
 {# The bits needed to say which `chosen` of so many `values` are on the left: few for one value against
    the rest, a bit per value for an even division, and none for just two values. #}

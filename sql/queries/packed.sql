@@ -132,11 +132,21 @@
     ) }}
 {% endmacro %}
 
-{# One row per (groups, attribute, code, class) of `parts`, which may have several for each. #}
-{% macro summed_counts(parts, groups, statistics) %}
-    select {{ groups }}, attribute, code, class, {{ sqlgain.summed(statistics) }}
+{# One row per (node, attribute, code, class) of `members`, of which the `bundled` attributes have several
+   for each. The others have the most codes, and are spared the summing. #}
+{% macro unbundled_counts(members, bundled, statistics) %}
+    {% set is_bundled = 'attribute in (' ~ sqlgain.integers('attribute', bundled) ~ ')' %}
+    with members as materialized ({{ members }})
+    select * from members where not {{ is_bundled }}
+    union all
+    {{ sqlgain.summed_counts('select * from members where ' ~ is_bundled, statistics) }}
+{% endmacro %}
+
+{# One row per (node, attribute, code, class) of `parts`, which may have several for each. #}
+{% macro summed_counts(parts, statistics) %}
+    select node, attribute, code, class, {{ sqlgain.summed(statistics) }}
     from ({{ parts }}) as parts
-    group by {{ groups }}, attribute, code, class
+    group by node, attribute, code, class
     having sum(row_count) > 0
 {% endmacro %}
 
@@ -151,18 +161,20 @@
 {% endmacro %}
 
 {# The counts of a whole level, where some nodes were not counted: such a node is its parent less
-   its siblings. `inherited` and `counted` list (from node, to node, sign). #}
-{% macro completed_counts(parent_counts, inherited, counts, counted, statistics) %}
+   its siblings. `parents` and `siblings` list (from node, to node), and the `counted` nodes stay. #}
+{% macro completed_counts(parent_counts, parents, counts, siblings, counted, statistics) %}
     {% set parts %}
-        {% for relation, moves in [(parent_counts, inherited), (counts, counted)] %}
-        select to_node as node, attribute, code, class{% for name in statistics %}, {{ name }} * direction as {{ name }}{% endfor %}
+        {% for relation, moves, sign in [(parent_counts, parents, '+'), ('counted', siblings, '-')] %}
+        select to_node as node, attribute, code, class{% for name in statistics %}, {{ sign }}{{ name }} as {{ name }}{% endfor %}
         from {{ relation }} as counts
-        join ({{ sqlgain.constants({'node': 'integer', 'to_node': 'integer', 'direction': 'integer'}, moves) }}) as moves
-            using (node)
+        join ({{ sqlgain.constants({'node': 'integer', 'to_node': 'integer'}, moves) }}) as moves using (node)
         {{ 'union all' if loop.first else '' }}
         {% endfor %}
     {% endset %}
-    {{ sqlgain.summed_counts(parts, 'node', statistics) }}
+    with counted as materialized (select * from {{ counts }})
+    select * from counted where node in ({{ sqlgain.integers('node', counted) }})
+    union all
+    {{ sqlgain.summed_counts(parts, statistics) }}
 {% endmacro %}
 
 {# One row per (block, its `width` keys, `others`), with the `aggregates`. A key is one of a row's

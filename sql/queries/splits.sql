@@ -130,48 +130,51 @@
     {%- endfor %}
 {%- endmacro %}
 
-{# The best way to split any attribute in two, from the `placed_counts` of groupings.sql. #}
-{% macro two_way_splits(placed, rules, table) %}
-    {% set keys = ['node', 'attribute', 'ordering', 'value_count'] %}
-    {% set candidates %}
-        select
-            node, attribute, ordering, position, next_position, left_weight, right_weight, all_weight as total, 0 as missing_weight,
-            {{ sqlgain.split_gains(rules, 'all_{0}', 'left_{0} + right_{0}', 'all_weight') }},
-            case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
-        from ({{ sqlgain.boundaries(placed, keys, sqlgain.split_measures(rules), table.classes) }}) as boundaries
-        where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
-            {{- sqlgain.at_lasting_shifts(table) }}
-    {% endset %}
-    {{ sqlgain.best_boundaries(candidates, rules, table) }}
+{# Those of `boundaries` that may split a node in two. A grouping has its penalty, for which
+   `value_counts` has the number of values of each nominal (node, attribute). It may be none. #}
+{% macro two_way_candidates(boundaries, gains, value_counts, rules, table) %}
+    select
+        node, attribute, ordering, position, next_position, left_weight, right_weight, all_weight as total, 0 as missing_weight,
+        {{ gains }},
+        case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
+    from ({{ boundaries }}) as boundaries
+    {{ 'left join (' ~ value_counts ~ ') using (node, attribute)' if value_counts else 'cross join (select 0 as value_count)' }}
+    where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
+        {{- sqlgain.at_lasting_shifts(table) }}
+{% endmacro %}
+
+{# The best way to split any attribute in two, from the placed counts of groupings.sql. #}
+{% macro two_way_splits(placed, value_counts, rules, table) %}
+    {% set boundaries = sqlgain.boundaries(placed, ['node', 'attribute', 'ordering'], sqlgain.split_measures(rules), table.classes) %}
+    {% set gains = sqlgain.split_gains(rules, 'all_{0}', 'left_{0} + right_{0}', 'all_weight') %}
+    {{ sqlgain.best_boundaries(sqlgain.two_way_candidates(boundaries, gains, value_counts, rules, table), rules, table) }}
 {% endmacro %}
 
 {# The same for a numeric target. #}
-{% macro variance_splits(placed, rules, table) %}
-    {% set candidates %}
-        select
-            node, attribute, ordering, position, next_position, left_weight, right_weight, all_weight as total, 0 as missing_weight,
-            {{ sqlgain.in_base(sqlgain.trusted_gain(), 2) }} as gain,
-            {{ sqlgain.in_base(sqlgain.variance_gain(), 2) }} as score,
-            case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
-        from ({{ sqlgain.variance_boundaries(placed, ['node', 'attribute', 'ordering', 'value_count']) }}) as boundaries
-        where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
-            {{- sqlgain.at_lasting_shifts(table) }}
-    {% endset %}
-    {{ sqlgain.best_boundaries(candidates, rules, table, threshold_bits=8) }}
+{% macro variance_splits(placed, value_counts, rules, table) %}
+    {% set boundaries = sqlgain.variance_boundaries(placed, ['node', 'attribute', 'ordering']) %}
+    {% set gains = sqlgain.in_base(sqlgain.trusted_gain(), 2) ~ ' as gain, ' ~ sqlgain.in_base(sqlgain.variance_gain(), 2) ~ ' as score' %}
+    {{ sqlgain.best_boundaries(sqlgain.two_way_candidates(boundaries, gains, value_counts, rules, table), rules, table, threshold_bits=8) }}
 {% endmacro %}
 
 {# One row per (node, attribute) of `candidates`. A threshold's penalty is the bits that name it among
-   those that were tried. That is not known while they compete, so `threshold_bits` stands in. #}
+   those that were tried. That is not known while they compete, so `threshold_bits` stands in.
+   Candidates are many, so the best merit comes from a GROUP BY, which unlike a window sorts none. #}
 {% macro best_boundaries(candidates, rules, table, threshold_bits=0) %}
+    with merits as materialized (
+        select *, {{ sqlgain.net_score('coalesce(grouping_penalty, ' ~ threshold_bits ~ ')', rules, table) }} as merit
+        from ({{ candidates }})
+    ),
+    compared as (
+        select *
+        from merits
+        join (select node, attribute, max(merit) as best_score, count(*) as tried from merits group by all) using (node, attribute)
+    )
     select
         node, attribute, ordering, position as cut, next_position, total, missing_weight, gain, score,
         {{ sqlgain.term('entropy', 'left_weight') }} + {{ sqlgain.term('entropy', 'right_weight') }} as size_terms,
         coalesce(grouping_penalty, {{ 'log2(tried)' if rules.penalises else 0 }}) as penalty
-    from ({{ sqlgain.best(
-        '(select *, ' ~ sqlgain.net_score('coalesce(grouping_penalty, ' ~ threshold_bits ~ ')', rules, table) ~ ' as merit from (' ~ candidates ~ '))',
-        'ordering, position, next_position, left_weight, right_weight, total, missing_weight, gain, score, grouping_penalty',
-        ['node', 'attribute'], 'merit', rules.tolerance, 'position, ordering'
-    ) }}) as best_cuts
+    from ({{ sqlgain.first_of_tied('compared', ['node', 'attribute'], 'merit', rules.tolerance, 'position, ordering') }}) as best_cuts
 {% endmacro %}
 
 {# Each of `splits` with its `merit`: the gain ratio or the score, after the penalty. #}

@@ -133,8 +133,8 @@ class EncodedRows:
             for field in bundle.fields
         ]
         counts = scorer_sql.bundle_members(cells, members, *shifts, layout.class_bits, read_as)
-        if len(members) > len(bundles):
-            counts = scorer_sql.summed_counts(counts, "node", list(statistics))
+        if bundled := [f.index for bundle in bundles if bundle.fields[1:] for f in bundle.fields]:
+            counts = scorer_sql.unbundled_counts(counts, bundled, list(statistics))
         return str(scorer_sql.subquery(counts))
 
     def pair_counts(self, pairs: Mapping[int, FieldPair], doing: str) -> str:

@@ -126,10 +126,13 @@ class _Grower:
         splits, routes = routing.tables(rows.layout, counted_only=is_last)
         rows.route(splits, routes, doing, shares=routing.shares, is_last=is_last)
         counts = rows.node_counts(len(routing.counted), self._row_count(routing.counted), doing)
-        inherited, counted = routing.moves()
-        if not inherited:
+        parents, siblings = routing.moves()
+        if not parents:
             return counts
-        query = sql.completed_counts(parent_counts, inherited, counts, counted, self._statistics)
+        counted = [node for node in routing.frontier if node < len(routing.counted)]
+        query = sql.completed_counts(
+            parent_counts, parents, counts, siblings, counted, self._statistics
+        )
         return self._scorer.keep(query, doing)
 
     def _row_count(self, nodes: Iterable[GrowingNode]) -> float:

@@ -74,14 +74,12 @@ class Routing:
             first += (HIGH if cut else field.coding.size) + 1
         return splits, routes
 
-    def moves(self) -> tuple[list[tuple[int, int, int]], list[tuple[int, int, int]]]:
-        """The `inherited` and `counted` of the `completed_counts` macro."""
-        inherited = []
-        counted = [(node, node, 1) for node in self.frontier if node < len(self.counted)]
+    def moves(self) -> tuple[list[tuple[int, int]], list[tuple[int, int]]]:
+        """The `parents` and `siblings` of the `completed_counts` macro."""
+        parents, siblings = [], []
         for node, parent in self._parents.items():
             if largest := self._derived.get(parent):
                 number = self._numbers[largest]
-                inherited.append((node, number, 1))
-                siblings = (child for child in parent.children if child is not largest)
-                counted += [(self._numbers[sibling], number, -1) for sibling in siblings]
-        return inherited, counted
+                parents.append((node, number))
+                siblings += [(self._numbers[c], number) for c in parent.children if c is not largest]
+        return parents, siblings

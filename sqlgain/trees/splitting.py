@@ -69,7 +69,7 @@ class Splitter:
         splits = sql.two_way_splits
         if self._dataset.center is not None:
             amounts, splits = sql.mean_amounts, sql.variance_splits
-        steps, placed = [], [sql.placed_numbers(counts, statistics)]
+        steps, placed, value_counts = [], [sql.placed_numbers(counts, statistics)], None
         if any(coding.has_missing for coding in self._numeric):
             placed.append(sql.placed_missing_last(counts, statistics))
         if self._has_nominal:
@@ -77,7 +77,9 @@ class Splitter:
                 ("ordered_values", sql.ordered_values(amounts(counts, rules), rules, table))
             )
             placed.append(sql.placed_values(counts, "ordered_values", statistics))
-        return [*steps, ("splits", splits(sql.subquery(sql.union_all(placed)), rules, table))]
+            value_counts = sql.value_counts("ordered_values")
+        all_placed = sql.subquery(sql.union_all(placed))
+        return [*steps, ("splits", splits(all_placed, value_counts, rules, table))]
 
     def _classic_steps(self) -> list[tuple[str, str]]:
         sql, rules, table = self._sql, self._rules, self._table
@@ -86,11 +88,8 @@ class Splitter:
         )
         splits = []
         if self._numeric:
-            splits.append(
-                sql.threshold_splits(
-                    "level_counts", "totals", conditions["threshold"], rules, table
-                )
-            )
+            query = sql.threshold_splits("level_counts", "totals", conditions["threshold"], rules, table)
+            splits.append(sql.subquery(query))
         if self._has_nominal:
             splits.append(sql.value_splits("level_counts", "totals", conditions["values"], rules))
         return [
