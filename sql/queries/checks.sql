@@ -27,6 +27,10 @@
     {{ sqlgain.filtered(relation, 'attribute in (' ~ indexes | join(', ') ~ ')') }}
 {%- endmacro %}
 
+{% macro of_nodes(counts, numbers) -%}
+    {{ sqlgain.filtered(counts, 'node between ' ~ numbers | min ~ ' and ' ~ numbers | max) }}
+{%- endmacro %}
+
 {# The relation `old`, with the rows of `new` in place of its own for the attributes numbered `indexes`. #}
 {% macro with_attributes_replaced(old, new, indexes) -%}
     (select * from {{ old }} where attribute not in ({{ indexes | join(', ') }}) union all by name select * from {{ new }})

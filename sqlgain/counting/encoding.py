@@ -52,11 +52,18 @@ class Encoder:
             row = working_name()
             columns = dataset.columns([field.coding.attribute for field in fields])
             names = [*(column.name for column in columns), *self._marks]
-            numbered = self._workspace.keep(sql.numbered_rows(dataset.relation, names, row), _DOING)
-            # Numbers that are drawn again for each part would not match.
-            if self._workspace.is_stored(numbered):
+            numbered = self._stored(sql.numbered_rows(dataset.relation, names, row))
+            # Numbers that are drawn again for each part must come out the same.
+            if sql.dialect()["ordered_rows"] or self._workspace.is_stored(numbered):
                 return self._in_parts(replace(dataset, relation=numbered), codes, row)
         return self._encoded(dataset, fields, codes, self._others)
+
+    def _stored(self, query: str) -> str:
+        """A relation of `query`. Where rows have an order, it need not be stored to keep one."""
+        if self._sql.dialect()["ordered_rows"]:
+            return str(self._sql.subquery(query))
+        self.spent.append(self._workspace.keep(query, _DOING))
+        return self.spent[-1]
 
     def _in_parts(self, dataset: Dataset, codes: Mapping[int, _Code], row: str) -> str:
         layout = self._layout
@@ -66,10 +73,7 @@ class Encoder:
             words = range(layout.words)[first : first + size]
             fields = [field for field in layout.fields if field.word in words]
             others = {"row_key": row, **({} if first else self._others)}
-            parts.append(
-                (self._workspace.keep(self._encoded(dataset, fields, codes, others), _DOING), words)
-            )
-        self.spent += [dataset.relation, *(part for part, _ in parts)]
+            parts.append((self._stored(self._encoded(dataset, fields, codes, others)), words))
         return str(self._sql.joined_parts(parts, [*self._sql.amounts(dataset), *self._others]))
 
     def _encoded(

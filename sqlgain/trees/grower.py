@@ -23,8 +23,9 @@ from sqlgain.trees.splitting import Splitter
 
 #: Below this many rows, a level's cost is in its statements and not in its rows.
 _MANY_ROWS = 50_000
-#: From so many counts, a level's memory is worth a few statements to get back.
-_MANY_COUNTS = 500_000
+#: The most counts that are scored at once, since that takes several times their own memory. From
+#: so many, a level's memory is also worth a few statements to get back.
+_MANY_COUNTS = 1_000_000
 
 #: The nodes of a level that may yet be split, by the numbers that their rows carry.
 _Frontier = Mapping[int, GrowingNode]
@@ -83,24 +84,41 @@ class _Grower:
         self._scorer, self._classes, self._rules = prepared.workspace.scorer, classes, rules
         self._rows, self._splitter = rows, splitter
         self._statistics = list(rows.statistics)
+        self._codes = sum(field.coding.size for field in rows.layout.fields)
         self._nodes = 1
 
     def grow(self, root: GrowingNode) -> None:
         frontier: _Frontier = {0: root}
         counts = self._rows.root_counts(self._classes.rows, _doing(frontier))
-        codes = sum(field.coding.size for field in self._rows.layout.fields)
-        cells = codes * len(self._classes.labels)
         while frontier:
             # A large level's counts are kept, so that a child's can be found by subtraction.
-            if is_large := self._is_large(frontier.values()):
+            is_large, batches = self._is_large(frontier.values()), self._batches(frontier)
+            if is_large or len(batches) > 1:
                 counts = self._kept(counts, frontier)
-            self._split(frontier, counts)
+            for batch in batches:
+                whole = len(batches) == 1
+                self._split(frontier, counts if whole else self._scorer.sql.of_nodes(counts, batch))
             routing = Routing(frontier, lambda node: _is_open(node, self._rules), subtract=is_large)
-            has_many_counts = is_large and len(frontier) * cells > _MANY_COUNTS
             frontier, parent_counts = routing.frontier, counts
             if frontier:
                 counts = self._descend(routing, parent_counts)
-            self._scorer.release(parent_counts, is_large=has_many_counts)
+            self._scorer.release(parent_counts, is_large=len(batches) > 1)
+
+    def _batches(self, frontier: _Frontier) -> list[list[int]]:
+        """The level's nodes, in runs that have about `_MANY_COUNTS` at most."""
+        batches: list[list[int]] = [[]]
+        room = float(_MANY_COUNTS)
+        for number, node in frontier.items():
+            counts = min(
+                self._codes * len(node.counts),
+                self._row_count([node]) * len(self._rows.layout.fields),
+            )
+            if counts > room and batches[-1]:
+                batches.append([])
+                room = _MANY_COUNTS
+            batches[-1].append(number)
+            room -= counts
+        return batches
 
     def _kept(self, counts: str, frontier: _Frontier) -> str:
         if self._scorer.is_stored(counts):
@@ -140,10 +158,10 @@ class _Grower:
 
     def _is_large(self, level: Iterable[GrowingNode]) -> bool:
         """Whether these nodes have so many more rows than counts that subtracting saves time."""
-        nodes, fields = list(level), self._rows.layout.fields
-        codes = sum(field.coding.size for field in fields) / len(fields)
-        counts = len(nodes) * codes * len(self._classes.labels)
-        return self._row_count(nodes) > max(_MANY_ROWS, 4 * counts)
+        nodes = list(level)
+        counts = self._codes * sum(len(node.counts) for node in nodes)
+        per_attribute = counts / len(self._rows.layout.fields)
+        return self._row_count(nodes) > max(_MANY_ROWS, 16 * per_attribute)
 
     def _add_children(self, node: GrowingNode, branch_counts: Iterable[Row]) -> None:
         children: dict[int, GrowingNode] = {}
