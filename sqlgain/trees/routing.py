@@ -81,5 +81,7 @@ class Routing:
             if largest := self._derived.get(parent):
                 number = self._numbers[largest]
                 parents.append((node, number))
-                siblings += [(self._numbers[c], number) for c in parent.children if c is not largest]
+                siblings += [
+                    (self._numbers[c], number) for c in parent.children if c is not largest
+                ]
         return parents, siblings

@@ -88,7 +88,9 @@ class Splitter:
         )
         splits = []
         if self._numeric:
-            query = sql.threshold_splits("level_counts", "totals", conditions["threshold"], rules, table)
+            query = sql.threshold_splits(
+                "level_counts", "totals", conditions["threshold"], rules, table
+            )
             splits.append(sql.subquery(query))
         if self._has_nominal:
             splits.append(sql.value_splits("level_counts", "totals", conditions["values"], rules))
