@@ -8,7 +8,7 @@
         coalesce(no_rows.{{ sqlgain.quoted(name) }}, chr(233)) in (chr(201), 'e', 'e' || chr(769)) as collated_{{ loop.index }}
         {{- ',' if not loop.last else '' }}
         {%- endfor %}
-    from (select 1) as one_row left join (select * from {{ relation }} as source limit 0) as no_rows on true
+    from (select 1) as one_row left join (select * from {{ relation }} as sqlgain_source limit 0) as no_rows on true
 {% endmacro %}
 
 {# One row: for each of the text columns `names`, whether its collation is not the database's.
@@ -19,5 +19,5 @@
         pg_collation_for(no_rows.{{ sqlgain.quoted(name) }}) is distinct from '"default"' as collated_{{ loop.index }}
         {{- ',' if not loop.last else '' }}
         {%- endfor %}
-    from (select 1) as one_row left join (select * from {{ relation }} as source limit 0) as no_rows on true
+    from (select 1) as one_row left join (select * from {{ relation }} as sqlgain_source limit 0) as no_rows on true
 {% endmacro %}

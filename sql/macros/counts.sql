@@ -48,10 +48,13 @@
         {{ return(sqlgain.training_rows(dataset, {'attribute': attributes[0].index, 'value': sqlgain.value_of(attributes[0])})) }}
     {% endif %}
     {% set indexes = attributes | map(attribute='index') | list %}
+    {% set cases %}{% for index in indexes %}when {{ index }} then a{{ index }} {% endfor %}{% endset %}
     {{ return(sqlgain.dialect().stack.format(
         kept=(sqlgain.split_keys(dataset)[1:] + ['class'] + sqlgain.amounts(dataset) | list) | join(', '),
         numbers=indexes | join(', '),
+        number_rows='(' ~ indexes | join('), (') ~ ')',
         values='a' ~ indexes | join(', a'),
+        cases=cases,
         rows=sqlgain.attribute_rows(dataset, attributes)
     )) }}
 {% endmacro %}

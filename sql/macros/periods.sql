@@ -3,7 +3,7 @@
 
 {# One row, unless `relation` is empty. #}
 {% macro any_row(relation) -%}
-    select 1 as found from {{ relation }} as source limit 1
+    select 1 as found from {{ relation }} as sqlgain_source limit 1
 {%- endmacro %}
 
 {# One row: how many rows meet the condition `before`, how many `after`, and how many both. #}
@@ -13,15 +13,15 @@
         select
             case when {{ sqlgain.subquery(before) }} then 1 end as in_before,
             case when {{ sqlgain.subquery(after) }} then 1 end as in_after
-        from {{ relation }} as source
+        from {{ relation }} as sqlgain_source
     ) as marked
 {% endmacro %}
 
 {# One row per row of `relation` that meets either condition. #}
 {% macro rows_in_periods(relation, before, after, period) -%}
     (
-        select source.*, case when {{ sqlgain.subquery(after) }} then 1 else 0 end as {{ period }}
-        from {{ relation }} as source
+        select sqlgain_source.*, case when {{ sqlgain.subquery(after) }} then 1 else 0 end as {{ period }}
+        from {{ relation }} as sqlgain_source
         where {{ sqlgain.subquery(before) }} or {{ sqlgain.subquery(after) }}
     )
 {%- endmacro %}
@@ -34,7 +34,7 @@
         {{ sqlgain.cast_to('null', column.type) if name in empty else sqlgain.typed(column) }} as {{ sqlgain.quoted(name) }},
         {%- endfor %}
         {{ number }} as {{ period }}
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {% endmacro %}
 
 {# One row per (attribute, code) of `counts`, whose class is the period: its weight in each period, and

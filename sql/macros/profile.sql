@@ -103,7 +103,11 @@
 {# A profile with a row per range of values that `groups` keeps together. Where classes or segments
    are counted apart, the ends of a range are found across them. #}
 {% macro ranges_profile(dataset, attributes, plan, groups, joins) %}
-    {% set whole = ' over (partition by attribute, ' ~ groups | join(', ') ~ ')' %}
+    {% set keys = [] %}
+    {% for name in groups %}
+        {% do keys.append(sqlgain.partition_key(name, 'double')) %}
+    {% endfor %}
+    {% set whole = ' over (partition by attribute, ' ~ keys | join(', ') ~ ')' %}
     {% set is_whole = sqlgain.has_few_classes(dataset) and not dataset.segment %}
     select {{ sqlgain.profile_list(dataset, dict(
         sqlgain.range_columns('range_start', 'range_end', attributes[0].type),

@@ -1,16 +1,34 @@
-{# The one boundary at which names and values become SQL. #}
+{# The one boundary at which names and values become SQL.
+
+   Where users' columns are in scope, a relation's alias starts with `sqlgain_`. BigQuery would take
+   a column called `source` for a whole row of the relation with that alias. #}
 
 {% macro quoted(name) %}
     {% set quote = sqlgain.dialect().quote %}
-    {{ return(quote ~ name.replace(quote, quote ~ quote) ~ quote) }}
+    {{ return(quote ~ sqlgain.with_escapes(name, sqlgain.dialect().name_escapes or [[quote, quote ~ quote]]) ~ quote) }}
+{% endmacro %}
+
+{# The name that the engine stores when `name` is written without quotes. A name that needs quotes stays as it is. #}
+{% macro folded_name(name) %}
+    {% set is_plain = name.isascii() and name[:1] != '$' and name.replace('$', '_').isidentifier() %}
+    {{ return(name.upper() if sqlgain.dialect().upper_case_names and is_plain else name) }}
+{% endmacro %}
+
+{# A name that sqlgain chose, quoted so that it can also be read without quotes. #}
+{% macro own_name(name) %}
+    {{ return(sqlgain.quoted(sqlgain.folded_name(name))) }}
 {% endmacro %}
 
 {% macro text(value) %}
+    {{ return("'" ~ sqlgain.with_escapes(value, sqlgain.dialect().text_escapes) ~ "'") }}
+{% endmacro %}
+
+{% macro with_escapes(value, escapes) %}
     {% set escaped = namespace(text=value) %}
-    {% for character, escape in sqlgain.dialect().text_escapes %}
+    {% for character, escape in escapes %}
         {% set escaped.text = escaped.text.replace(character, escape) %}
     {% endfor %}
-    {{ return("'" ~ escaped.text ~ "'") }}
+    {{ return(escaped.text) }}
 {% endmacro %}
 
 {# A float, with the exponent that keeps engines from reading it as a decimal. #}
@@ -19,7 +37,7 @@
     {% if 'inf' in digits %}
         {{ return(sqlgain.from_text(sqlgain.text(digits), 'double')) }}
     {% endif %}
-    {{ return(digits if 'e' in digits else digits ~ 'e0') }}
+    {{ return(sqlgain.dialect().number_literals.get('float', '{0}').format(digits if 'e' in digits else digits ~ 'e0')) }}
 {% endmacro %}
 
 {# A value of `type` from its lossless text. Only a well-formed number goes unquoted. #}
@@ -31,7 +49,7 @@
     {% elif family == 'boolean' %}
         {{ return('true' if value == 'true' else 'false') }}
     {% elif is_number and family in ['integer', 'decimal'] and type != 'uhugeint' %}
-        {{ return(value) }}
+        {{ return(sqlgain.dialect().number_literals.get(family, '{0}').format(value)) }}
     {% elif is_number and type == 'double' %}
         {{ return(sqlgain.number(value)) }}
     {% elif is_number and type == 'real' and sqlgain.engine_type('real') == sqlgain.engine_type('double') %}
@@ -78,17 +96,21 @@
         {% set types = columns.values() | list %}
         {% set tuples -%}
             {% for row in rows or [[none] * types | length] -%}
-                ({% for value in row -%}
-                    {{ sqlgain.constant(value, types[loop.index0]) }}{{ ', ' if not loop.last else '' }}
-                {%- endfor %}){{ ', ' if not loop.last else '' }}
+                {% set cells -%}
+                    {% for value in row %}{{ sqlgain.constant(value, types[loop.index0]) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+                {%- endset -%}
+                {{ dialect.values_row.format(cells) }}{{ ', ' if not loop.last else '' }}
             {%- endfor %}
         {%- endset %}
         {% set names %}{% for _ in types %}column{{ loop.index }}{{ ', ' if not loop.last else '' }}{% endfor %}{% endset %}
+        {% set fields -%}
+            {% for type in types %}column{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+        {%- endset %}
         select
         {%- for name, type in columns.items() %}
-            {{ sqlgain.cast_to('column' ~ loop.index, type) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
+            {{ sqlgain.cast_to('column' ~ loop.index, type) }} as {{ sqlgain.own_name(name) }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
-        from ({{ dialect['values'].format(tuples, names) }}) as given
+        from ({{ dialect['values'].format(tuples, names, fields) }}) as given
         {{ '' if rows else 'where 1 = 0' }}
     {% endif %}
 {% endmacro %}
@@ -181,6 +203,16 @@
     {%- else -%}
         {{ query }}
     {%- endif -%}
+{% endmacro %}
+
+{# The remainder of a whole number that is not negative. #}
+{% macro remainder(dividend, divisor) %}
+    {{ return(sqlgain.dialect().remainder.format(dividend, divisor)) }}
+{% endmacro %}
+
+{# An expression of `type` as a window's PARTITION BY takes it. #}
+{% macro partition_key(expression, type) %}
+    {{ return(sqlgain.dialect().float_partition.format(expression) if sqlgain.family(type) == 'float' else expression) }}
 {% endmacro %}
 
 {# A caller's query as a relation. The line break ends a comment on its last line. #}

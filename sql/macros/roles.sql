@@ -76,7 +76,7 @@
 {% macro first_unreadable(relation, column) %}
     {% set cell = sqlgain.quoted(column.name) %}
     select min({{ cell }}) as cell
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
     where {{ sqlgain.dialect().unreadable.format(cell, sqlgain.engine_type(column.type)) }}
 {% endmacro %}
 
@@ -86,7 +86,7 @@
         {%- for column in columns %}
         count(*) - count({{ sqlgain.value_of(column) }}) as missing_{{ loop.index }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {% endmacro %}
 
 {# The `columns` that are named as keys and have no role in `used` (a list of names), as attributes

@@ -14,7 +14,7 @@
    Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}
 
 {% macro filtered(relation, where) -%}
-    (select * from {{ relation }} as source where ({{ where }}
+    (select * from {{ relation }} as sqlgain_source where ({{ where }}
     ))
 {%- endmacro %}
 
@@ -139,7 +139,7 @@
         {{ sqlgain.value_of(dataset.segment) }} as segment,
         {%- endif %}
         {{ sqlgain.class_of(dataset) }} as class
-    from {{ dataset.relation }} as source
+    from {{ dataset.relation }} as sqlgain_source
     where {{ sqlgain.is_training_row(dataset) }}
 {% endmacro %}
 

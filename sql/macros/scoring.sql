@@ -56,7 +56,7 @@
         {%- for name, value in computed.items() %}
         {{ value }} as {{ name }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
-    from {{ relation }} as source)
+    from {{ relation }} as sqlgain_source)
 {%- endmacro %}
 
 {# The `rows_to_score`, with `sqlgain_outcome`,
@@ -96,9 +96,9 @@
             end
             {%- else %}sqlgain_stop_{{ loop.index0 }}{% endif %} as {{ share }}
             {%- endfor %}
-        from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, names, computed), tree) }}) as walked
-        join ({{ sqlgain.outcomes(tree, probabilities) }}) as outcomes on sqlgain_outcome = sqlgain_stop
-    ) as stopped
+        from ({{ sqlgain.stopped_rows(sqlgain.rows_to_score(relation, names, computed), tree) }}) as sqlgain_walked
+        join ({{ sqlgain.outcomes(tree, probabilities) }}) as sqlgain_outcomes on sqlgain_outcome = sqlgain_stop
+    ) as sqlgain_stopped
 {% endmacro %}
 
 {# The rows of `relation`, with the number of each one's outcome in `sqlgain_stop`. #}
@@ -112,7 +112,7 @@
         {% do shared_numbers.append(number + numbers | length) %}
     {% endfor %}
     select *, {{ sqlgain.walk(tree, tree.nodes[0], numbers, shared_numbers) }} as sqlgain_stop
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {% endmacro %}
 
 {# The names of the columns that scoring adds. Classes that differ only in letter case are
@@ -123,7 +123,11 @@
     {% for class in classes if probabilities %}
         {% do names.append(prefix ~ 'probability_' ~ class.replace('\x00', '\\x00') ~ ('_' ~ loop.index if folded.count(class | lower) > 1 else '')) %}
     {% endfor %}
-    {{ return(names) }}
+    {% set stored = [] %}
+    {% for name in names %}
+        {% do stored.append(sqlgain.folded_name(name)) %}
+    {% endfor %}
+    {{ return(stored) }}
 {% endmacro %}
 
 {# One row per row of `relation`: its columns, called `names`, and those that scoring adds.
@@ -138,6 +142,6 @@
         {%- for name in sqlgain.prediction_names(tree.classes, probabilities, prefix) %}
         {{ working[loop.index0] if loop.index0 < 3 else 'sqlgain_p' ~ (loop.index0 - 3) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
-    from ({{ sqlgain.scored_rows(relation, names, computed, tree, probabilities) }}) as scored
-    {{ 'order by scored.sqlgain_row' if in_order else '' }}
+    from ({{ sqlgain.scored_rows(relation, names, computed, tree, probabilities) }}) as sqlgain_scored
+    {{ 'order by sqlgain_scored.sqlgain_row' if in_order else '' }}
 {% endmacro %}

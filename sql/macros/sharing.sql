@@ -66,7 +66,7 @@
             sqlgain.cast_to('floor((' ~ probability ~ ') * 1e9 + 1.37)', 'bigint') ~ ' * ' ~ count ~ ' + ' ~ loop.revindex0
         ) %}
     {% endfor %}
-    {% set place = sqlgain.cast_to(count ~ ' - ' ~ sqlgain.greatest_of(scores) ~ ' % ' ~ count, 'integer') %}
+    {% set place = sqlgain.cast_to(count ~ ' - ' ~ sqlgain.remainder(sqlgain.greatest_of(scores), count), 'integer') %}
     {% if dialect.element %}
         {{ return(dialect.element.format(place, literals | join(', '))) }}
     {% endif %}

@@ -16,7 +16,7 @@
     select
         class, count(*) as row_count, count(*) as weight, count(*) as squares, 1 as heaviest,
         0 as bad_weights, 0 as bad_frequencies, 0 as fractions
-    from (select {{ sqlgain.class_of(dataset) }} as class from {{ dataset.relation }} as source) as all_rows
+    from (select {{ sqlgain.class_of(dataset) }} as class from {{ dataset.relation }} as sqlgain_source) as all_rows
     group by class
 {% endmacro %}
 
@@ -38,7 +38,7 @@
             {{ sqlgain.class_of(dataset) }} as class,
             {{ sqlgain.importance_of(dataset) }} as importance,
             {{ sqlgain.frequency_of(dataset) }} as frequency
-        from {{ dataset.relation }} as source
+        from {{ dataset.relation }} as sqlgain_source
     ) as all_rows
     group by class
 {% endmacro %}

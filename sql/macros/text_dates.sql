@@ -1,17 +1,5 @@
 {# Dates and timestamps that a table holds as ISO 8601 text. #}
 
-{# What differs between engines. `matches` tests text against a regular expression, if the
-   engine has them. Where types belong to values and not to columns, a column `may_mix` them. #}
-{% macro text_dialect() %}
-    {{ return({
-        'duckdb': {'matches': 'regexp_matches({0}, {1})'},
-        'postgres': {'matches': '({0} collate "C") ~ {1}'},
-        'spark': {'matches': 'regexp_like({0}, {1})'},
-        'trino': {'matches': 'regexp_like({0}, {1})'},
-        'sqlite': {'may_mix': true},
-    }[sqlgain.dialect().name]) }}
-{% endmacro %}
-
 {# A day of the calendar, so that no cast of it can fail. #}
 {% macro iso_day_pattern() %}
     {% set any_year = '(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31' %}
@@ -21,7 +9,7 @@
 
 {# 1 for an ISO date, 2 for an ISO timestamp in UTC or with no time zone, 0 for other text and NULL for none. #}
 {% macro iso_form(text) %}
-    {% set matches = sqlgain.text_dialect().get('matches') %}
+    {% set matches = sqlgain.dialect().matches %}
     {% set day = '^' ~ sqlgain.iso_day_pattern() %}
     {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?Z?$' %}
     case
@@ -54,8 +42,8 @@
         select
             sqlgain_column,
             case sqlgain_column {% for name in names %}when {{ loop.index0 }} then {{ sqlgain.quoted(name) }} {% endfor %}end as sqlgain_cell
-        from (select {{ sqlgain.quoted_list(names) }} from {{ relation }} as source) as texts
-        cross join ({{ sqlgain.integers('sqlgain_column', range(names | length)) }}) as numbers
+        from (select {{ sqlgain.quoted_list(names) }} from {{ relation }} as sqlgain_source) as sqlgain_texts
+        cross join ({{ sqlgain.integers('sqlgain_column', range(names | length)) }}) as sqlgain_numbers
     ) as cells
     group by sqlgain_column
 {% endmacro %}
@@ -65,8 +53,13 @@
     select form, count(*) as row_count, min(cell) as example
     from (
         select {{ sqlgain.iso_form(sqlgain.quoted(name)) }} as form, {{ sqlgain.quoted(name) }} as cell
-        from {{ relation }} as source
+        from {{ relation }} as sqlgain_source
         where {{ sqlgain.quoted(name) }} is not null
     ) as forms
     group by form
+{% endmacro %}
+
+{# Where types belong to values and not to columns, a column `may_mix` them. #}
+{% macro text_dialect() %}
+    {{ return({'may_mix': sqlgain.dialect().may_mix}) }}
 {% endmacro %}

@@ -23,7 +23,8 @@
     {% set size, _, tail = rest.rpartition(')') %}
     {% set name = sqlgain.dialect().type_aliases.get(head ~ tail, head ~ tail) %}
     {% if name == 'decimal' and size %}
-        {{ return('decimal(' ~ size.replace(' ', '') ~ ')') }}
+        {% set size = size.replace(' ', '') %}
+        {{ return((size.endswith(',0') and sqlgain.dialect().whole_decimal) or 'decimal(' ~ size ~ ')') }}
     {% endif %}
     {{ return(name if sqlgain.family(name) else 'other') }}
 {% endmacro %}
@@ -33,7 +34,7 @@
     {% set name, _, size = type.rstrip(')').partition('(') %}
     {% set name = name if sqlgain.family(name) else 'text' %}
     {% if size and name == 'decimal' %}
-        {{ return('decimal(' ~ size.split(',') | map('int') | join(', ') ~ ')') }}
+        {{ return(sqlgain.dialect().sized_decimal.format(size.split(',') | map('int') | join(', '))) }}
     {% endif %}
     {{ return(sqlgain.dialect().casts.get(name, name)) }}
 {% endmacro %}

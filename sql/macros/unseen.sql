@@ -54,7 +54,7 @@
 {% macro met_stop_tests(relation, tree) %}
     {% set rows = sqlgain.rows_to_score(relation, tree.sources, {}) %}
     {% for test in sqlgain.stop_tests(tree, sqlgain.open_nodes(tree)) %}
-    {{ 'union all' if not loop.first else '' }} (select 1 from {{ rows }} as scored where {{ test }} limit 1)
+    {{ 'union all' if not loop.first else '' }} (select 1 from {{ rows }} as sqlgain_scored where {{ test }} limit 1)
     {% endfor %}
 {% endmacro %}
 
@@ -69,7 +69,7 @@
     {% set suspects = sqlgain.filtered(sqlgain.rows_to_score(relation, tree.sources, {}), sqlgain.chain(sqlgain.stop_tests(tree, open), 'or')) %}
     select
         attribute, '"' || substr(value, 1, 60) || '"' as value, column_rows, known_rows,
-        (select count(*) from {{ relation }} as source) as all_rows
+        (select count(*) from {{ relation }} as sqlgain_source) as all_rows
     from (
         select
             attribute, value,
@@ -87,10 +87,10 @@
                         when {{ number }} then {{ sqlgain.as_text(sqlgain.value_of(column), column.type) }}
                         {%- endfor %}
                     end as value
-                from ({{ sqlgain.stopped_rows(suspects, tree) }}) as walked
-                join ({{ sqlgain.constants({'sqlgain_open': 'integer', 'sqlgain_column': 'integer'}, stops) }}) as stops
+                from ({{ sqlgain.stopped_rows(suspects, tree) }}) as sqlgain_walked
+                join ({{ sqlgain.constants({'sqlgain_open': 'integer', 'sqlgain_column': 'integer'}, stops) }}) as sqlgain_stops
                     on sqlgain_open = sqlgain_stop
-            ) as stopped
+            ) as sqlgain_stopped
             group by attribute, value
         ) as counted
     ) as placed

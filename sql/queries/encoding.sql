@@ -93,7 +93,7 @@
 {% macro unit_weight_of(dataset, unit) -%}
     {%- if unit -%}
         case when {{ sqlgain.value_of(unit) }} is null then {{ sqlgain.importance_of(dataset) }}
-            else sum({{ sqlgain.weight_of(dataset) }}) over (partition by {{ sqlgain.value_of(unit) }})
+            else sum({{ sqlgain.weight_of(dataset) }}) over (partition by {{ sqlgain.partition_key(sqlgain.value_of(unit), unit.type) }})
         end
     {%- else -%}
         {{ sqlgain.importance_of(dataset) }}
@@ -118,7 +118,7 @@
 {# The columns called `names`, and a number for each row in the column `row`. #}
 {% macro numbered_rows(relation, names, row) %}
     select {{ sqlgain.quoted_list(names) }}, row_number() over ({{ '' if sqlgain.dialect().ordered_rows else 'order by 1' }}) as {{ row }}
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {% endmacro %}
 
 {# Whole encoded rows from `parts`, which are pairs of a relation and the words that it holds. #}

@@ -52,7 +52,7 @@
             {%- for rule in rules %},
             case when {{ rule }} then {{ weight }} end as weight{{ loop.index }}
             {%- endfor %}
-        from {{ dataset.relation }} as source
+        from {{ dataset.relation }} as sqlgain_source
         where {{ sqlgain.is_training_row(dataset) }}
     ) as weighed
 {% endmacro %}

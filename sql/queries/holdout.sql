@@ -18,19 +18,19 @@
    columns is one sort, as engines limit the columns of a statement. #}
 {% macro patterned_rows(dataset, columns, batches, others, marks) %}
     {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
-    {% set rows = namespace(query='select ' ~ names ~ ', 0 as ' ~ marks.pattern ~ ' from ' ~ dataset.relation ~ ' as source where ' ~ sqlgain.is_training_row(dataset)) %}
+    {% set rows = namespace(query='select ' ~ names ~ ', 0 as ' ~ marks.pattern ~ ' from ' ~ dataset.relation ~ ' as sqlgain_source where ' ~ sqlgain.is_training_row(dataset)) %}
     {% for batch in batches | reverse %}
         {% set rows.query %}
-            select {{ names }}, dense_rank() over (order by {{ sqlgain.sort_order(batch, ['earlier.' ~ marks.pattern]) }}) as {{ marks.pattern }}
-            from ({{ rows.query }}) as earlier
+            select {{ names }}, dense_rank() over (order by {{ sqlgain.sort_order(batch, ['sqlgain_earlier.' ~ marks.pattern]) }}) as {{ marks.pattern }}
+            from ({{ rows.query }}) as sqlgain_earlier
         {% endset %}
     {% endfor %}
     select *, row_number() over (order by {{ sqlgain.sort_order(others, [marks.pattern]) }}) as {{ marks.row }}
-    from ({{ rows.query }}) as patterned
+    from ({{ rows.query }}) as sqlgain_patterned
 {% endmacro %}
 
 {% macro pattern_count(patterned, marks) -%}
-    select max({{ marks.pattern }}) from {{ patterned }} as patterned
+    select max({{ marks.pattern }}) from {{ patterned }} as sqlgain_patterned
 {%- endmacro %}
 
 {# A row's unit as a number. A row that names none is a unit of its own. #}
@@ -44,9 +44,9 @@
    below the prime 2^31 - 1. #}
 {% macro drawn_rows(patterned, group, marks) %}
     {% set prime = 2147483647 %}
-    {% set spread = '(' ~ marks.group ~ ' % ' ~ prime ~ ' * 1103515245 % ' ~ prime ~ ')' %}
-    select *, ({{ spread }} * {{ spread }} % {{ prime }} * 48271 + {{ spread }}) % {{ prime }} as {{ marks.draw }}
-    from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ patterned }} as patterned) as numbered
+    {% set spread = sqlgain.remainder(sqlgain.remainder(marks.group, prime) ~ ' * 1103515245', prime) %}
+    select *, {{ sqlgain.remainder(sqlgain.remainder(spread ~ ' * ' ~ spread, prime) ~ ' * 48271 + ' ~ spread, prime) }} as {{ marks.draw }}
+    from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ patterned }} as sqlgain_patterned) as numbered
 {% endmacro %}
 
 {# `columns`, and the number of each row's cases that are `held` out. Whole groups are taken in the
@@ -56,10 +56,10 @@
     {% set order = marks.draw ~ ', ' ~ marks.group %}
     select
         {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
-        case when sum({{ cases }}) over (order by {{ order }}) - sum({{ cases }}) over (order by {{ order }} range between current row and current row) / 2
+        case when sum({{ cases }}) over (order by {{ order }}) - sum({{ cases }}) over (partition by {{ order }}) / 2
             <= {{ sqlgain.number(wanted) }} then {{ cases }} else 0
         end as {{ marks.held }}
-    from {{ drawn }} as drawn
+    from {{ drawn }} as sqlgain_drawn
 {% endmacro %}
 
 {# The same where a row stands for several cases, which are divided as they would be by chance: the
@@ -70,7 +70,7 @@
     {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
     {% set cases, floor = sqlgain.frequency_of(dataset), dialect.floor.format %}
     {% set uniform = '(' ~ sqlgain.as_double(marks.draw) ~ ' + 0.5) / 2147483647' %}
-    {% set second_draw = sqlgain.as_double(marks.draw ~ ' % 10007') %}
+    {% set second_draw = sqlgain.as_double(sqlgain.remainder(marks.draw, 10007)) %}
     {% set normal = '0.5513 * ln((' ~ second_draw ~ ' + 0.5) / (10006.5 - ' ~ second_draw ~ '))' %}
     {% set spread = 'sqrt((' ~ cases ~ ' - 1) * ' ~ sqlgain.number(share * (1 - share)) ~ ')' %}
     {% set first, lacking, room = marks.held ~ '_first', marks.held ~ '_lacking', marks.held ~ '_room' %}
@@ -87,10 +87,10 @@
                 select *, {{ dialect.greatest }}(0, {{ dialect.least }}({{ cases }}, {{ floor(
                     cases ~ ' * ' ~ sqlgain.number(share) ~ ' + ' ~ uniform ~ ' + ' ~ normal ~ ' * ' ~ spread
                 ) }})) as {{ first }}
-                from {{ drawn }} as drawn
-            ) as by_chance
-        ) as compared
-    ) as roomy
+                from {{ drawn }} as sqlgain_drawn
+            ) as sqlgain_by_chance
+        ) as sqlgain_compared
+    ) as sqlgain_roomy
 {% endmacro %}
 
 {# The relation of the cases that are `held` out, or of the others. #}
@@ -101,7 +101,7 @@
             {%- for column in columns %}
             {{ cases ~ ' as ' if column == dataset.frequency else '' }}{{ sqlgain.quoted(column.name) }}{{ ',' if not loop.last else '' }}
             {%- endfor %}
-        from (select *, {{ cases }} as {{ marks.group }} from {{ marked }} as marked) as sides
+        from (select *, {{ cases }} as {{ marks.group }} from {{ marked }} as sqlgain_marked) as sides
         where {{ marks.group }} > 0
     )
 {%- endmacro %}
@@ -112,12 +112,12 @@
         {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
         case when ({{ condition }}
         ) then {{ sqlgain.frequency_of(dataset) }} else 0 end as {{ marks.held }}
-    from {{ dataset.relation }} as source
+    from {{ dataset.relation }} as sqlgain_source
 {% endmacro %}
 
 {# One row: how many cases with a target are kept, and how many are held out. #}
 {% macro holdout_sizes(dataset, marked, marks) %}
     select coalesce(sum({{ sqlgain.frequency_of(dataset) }} - {{ marks.held }}), 0), coalesce(sum({{ marks.held }}), 0)
-    from {{ marked }} as marked
+    from {{ marked }} as sqlgain_marked
     where {{ sqlgain.is_training_row(dataset) }}
 {% endmacro %}

@@ -1,18 +1,18 @@
 {# Statements that list, make and drop tables. #}
 
 {% macro select_all(relation, limit=none) -%}
-    select * from {{ relation }} as source{% if limit is not none %} limit {{ limit }}{% endif %}
+    select * from {{ relation }} as sqlgain_source{% if limit is not none %} limit {{ limit }}{% endif %}
 {%- endmacro %}
 
 {% macro select_columns(relation, names) -%}
     select {% for name in names %}{{ sqlgain.quoted(name) }}{{ ', ' if not loop.last else '' }}{% endfor %}
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {%- endmacro %}
 
 {# The `columns` of `relation`, each cast to its type. #}
 {% macro typed_columns(relation, columns) -%}
     select {% for name, type in columns.items() %}{{ sqlgain.cast_to(name, type) }} as {{ name }}{{ ', ' if not loop.last else '' }}{% endfor %}
-    from {{ relation }} as source
+    from {{ relation }} as sqlgain_source
 {%- endmacro %}
 
 {# The relation of `columns` whose values are in `arrays`, each the text of a JSON array. For DuckDB. #}
@@ -114,5 +114,5 @@
 
 {# The model of a tree table, which only its root should have. #}
 {% macro stored_models(relation, column) -%}
-    select {{ sqlgain.quoted(column) }} from {{ relation }} as source where {{ sqlgain.quoted(column) }} is not null limit 1
+    select {{ sqlgain.quoted(column) }} from {{ relation }} as sqlgain_source where {{ sqlgain.quoted(column) }} is not null limit 1
 {%- endmacro %}

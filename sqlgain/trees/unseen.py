@@ -37,8 +37,9 @@ def report_unseen(
 
 
 def _is_plainly_covered(workspace: Workspace, source: Source, tree: Any) -> bool:
-    """Whether a quick check, which only a stored DuckDB table allows, finds no row to doubt."""
-    is_stored = workspace.sql.dialect()["name"] == "duckdb" and source.table and not source.computed
+    """Whether a quick check, for tables stored with dictionaries, finds no row to doubt."""
+    has_dictionaries = workspace.sql.dialect()["has_dictionaries"]
+    is_stored = has_dictionaries and source.table and not source.computed
     if not is_stored or len(tree["sources"]) > _MOST_COLUMNS:
         return False
     return not workspace.run(workspace.sql.met_stop_tests(source.relation, tree), "Checking values")

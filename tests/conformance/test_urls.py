@@ -48,5 +48,5 @@ def test_a_missing_driver_gives_its_install_command(monkeypatch, scheme, module,
 
 def test_an_untested_dialect_is_refused_by_name():
     tree = sqlgain.grow(sqlgain.query("select 1 as x, 'a' as y"), "y")
-    with pytest.raises(SqlgainError, match='not tested on "snowflake"'):
-        tree.to_sql(dialect="snowflake")
+    with pytest.raises(SqlgainError, match='not tested on "redshift"'):
+        tree.to_sql(dialect="redshift")

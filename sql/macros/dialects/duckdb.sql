@@ -44,6 +44,8 @@
         'words_per_scan': 1,
         'if_finite': 'case when isfinite({0}) then {0} end',
         'scores_by_join': true,
+        'matches': 'regexp_matches({0}, {1})',
+        'has_dictionaries': true,
         'ordered_rows': true,
     }) }}
 {% endmacro %}

@@ -46,6 +46,7 @@
             'interval': seconds.format(in_days),
         },
         'element': '(array[{1}])[{0}]',
+        'matches': '({0} collate "C") ~ {1}',
         'sorted_text': '{0} collate "C"',
         'width_bucket': "(width_bucket({0}, cast('{{{1}}}' as double precision[])) + 1)",
         'stack': 'select {kept}, unnest(array[{numbers}]) as attribute, unnest(array[{values}]) as value from ({rows}) as training',

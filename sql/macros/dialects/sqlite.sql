@@ -36,6 +36,8 @@
             'timestamptz': timestamp.replace('{0}', "({0} || case when {0} glob '*[+-][0-9][0-9]' then ':00' else '' end)"),
         },
         'stand_ins': {'boolean': 'integer', 'temporal': 'text'},
+        'matches': none,
+        'may_mix': true,
         'digits': '{0:.17g}',
         'seconds': {
             'date': seconds, 'timestamp': seconds,

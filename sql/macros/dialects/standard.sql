@@ -2,7 +2,7 @@
    Fragments are `str.format` patterns. docs/adding-an-engine.md explains each entry. #}
 
 {% macro dialect_names() %}
-    {{ return(['duckdb', 'postgres', 'sqlite', 'spark', 'trino']) }}
+    {{ return(['duckdb', 'postgres', 'sqlite', 'spark', 'trino', 'bigquery', 'snowflake']) }}
 {% endmacro %}
 
 {% macro dialect_named(name) %}
@@ -14,9 +14,14 @@
 {% macro standard_dialect() %}
     {{ return({
         'quote': '"',
+        'name_escapes': none,
+        'upper_case_names': false,
         'text_escapes': [["'", "''"]],
+        'marked': '/* sqlgain */ {0}',
         'type_aliases': {},
         'casts': {},
+        'sized_decimal': 'decimal({0})',
+        'whole_decimal': none,
         'nan_families': ['float'],
         'not_nan': "nullif({0}, cast('NaN' as {1}))",
         'read_as': {},
@@ -27,6 +32,9 @@
         'from_text': {},
         'stand_ins': {},
         'digits': '{0!r}',
+        'number_literals': {},
+        'matches': 'regexp_like({0}, {1})',
+        'may_mix': false,
         'seconds': {},
         'date_parts': {'hour': 'extract(hour from {0})', 'weekday': 'extract(isodow from {0})', 'month': 'extract(month from {0})'},
         'if_finite': '{0}',
@@ -35,6 +43,8 @@
         'bucket_floor': none,
         'least': 'least',
         'greatest': 'greatest',
+        'remainder': '(({0}) % {1})',
+        'float_partition': '{0}',
         'bit_and': '({0} & {1})',
         'shift_right': '({0} >> {1})',
         'disjoint_sum': '{0} + {1}',
@@ -57,10 +67,12 @@
         'longest_search': 256,
         'words_per_scan': 200,
         'values': 'select * from (values {0}) as constants ({1})',
+        'values_row': '({0})',
         'materialized': '',
         'nesting': 6,
         'columns_per_scan': 200,
         'scores_by_join': false,
+        'has_dictionaries': false,
         'ordered_rows': false,
         'renames_with_catalog': true,
     }) }}
