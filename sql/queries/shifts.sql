@@ -39,7 +39,7 @@
 {# The condition on a cut of `numbers`: both sides are long. Where periods differ much, their
    dispersion is itself uncertain, so a small shift needs about twice the usual evidence, in nats. #}
 {% macro is_lasting(numbers, dispersions) -%}
-    least(left_weight, right_weight) >= 0.04 * (select sum(weight) from {{ numbers }} where attribute = source.attribute)
+    least(left_weight, right_weight) >= 0.04 * (select sum(weight) from {{ numbers }} where attribute = sqlgain_source.attribute)
     and (gain > 0.03 or gain * all_weight > 20 or attribute in (select attribute from {{ dispersions }} where usual_dispersion < 2))
 {%- endmacro %}
 
