@@ -24,7 +24,7 @@
             'timestamp': 'timestamp_ntz', 'timestamp_ns': 'timestamp_ntz', 'timestamptz': 'timestamp_tz',
         },
         'whole_decimal': 'hugeint',
-        'read_as': {'enum': "collate({0}, 'utf8')"},
+        'read_as': {'enum': "collate({0}, '')"},
         'as_real': 'iff(abs({0}) < 1e39, {0} * 536870913 - ({0} * 536870913 - {0}), {0})',
         'as_text': {
             'real': float_text, 'double': float_text,
