@@ -201,34 +201,52 @@
     from {{ relation }}
 {%- endmacro %}
 
-{# One row per (place in `fields`, distinct cell). #}
-{% macro distinct_cells(relation, fields, nulls) -%}
-    select place, cell, {{ sqlgain.cleaned('cell', nulls) }} as text, count(*) as cells
+{# One row per (place in `fields`, distinct cell), from one scan. #}
+{% macro cells_counted_together(relation, fields) -%}
+    select place, cell, count(*) as cells
     from (
-        select unnest(range({{ fields | length }})::integer[]) as place, unnest([{{ fields | join(', ') }}]) as cell
+        select unnest(range({{ fields | length }})::integer[]) as place, unnest([{{ fields | join('::varchar, ') }}::varchar]) as cell
         from {{ relation }} as source
     )
-    where cell is not null
     group by place, cell
 {%- endmacro %}
 
-{# One row per (place in `fields`, clean text that is no error), with its number of cells. #}
-{% macro text_counts(relation, fields, nulls) -%}
+{# The same from a scan for each field, which takes longer to plan and is quicker on many rows. #}
+{% macro cells_counted_apart(relation, fields) %}
+    {% set scans = [] %}
+    {% for field in fields %}
+        {% set scan -%}
+            select {{ loop.index0 }} as place, {{ field }}::varchar as cell, count(*) as cells from {{ relation }} as source group by {{ field }}
+        {%- endset %}
+        {% do scans.append(scan) %}
+    {% endfor %}
+    {{ return(sqlgain.union_all(scans)) }}
+{% endmacro %}
+
+{# The rows of either of those, `counted`, with each cell's clean `text`. #}
+{% macro distinct_cells(counted, nulls) -%}
+    select place, cell, {{ sqlgain.cleaned('cell', nulls) }} as text, cells
+    from ({{ counted }})
+    where cell is not null
+{%- endmacro %}
+
+{# One row per (field's place, clean text that is no error), with its number of cells. #}
+{% macro text_counts(counted, nulls) -%}
     select place, text, sum(cells)::bigint
-    from ({{ sqlgain.distinct_cells(relation, fields, nulls) }})
+    from ({{ sqlgain.distinct_cells(counted, nulls) }})
     where text is not null and not {{ sqlgain.is_error('text') }}
     group by place, text
 {%- endmacro %}
 
-{# One row per (place in `fields`, shape, has a unit), with the columns of a `Shape`. Its docstring
+{# One row per (field's place, shape, has a unit), with the columns of a `Shape`. Its docstring
    explains the shapes. `decimal` is the decimal mark, if it is known. #}
-{% macro cell_shapes(relation, fields, nulls, decimal, dates) %}
+{% macro cell_shapes(counted, nulls, decimal, dates) %}
     {% set patterns = sqlgain.cell_patterns() %}
     {% set any_date = [] %}
     {% for order in ['ymd', 'dmy', 'mdy'] %}
         {% do any_date.append(sqlgain.date_pattern(order, dates)) %}
     {% endfor %}
-    with cells as ({{ sqlgain.distinct_cells(relation, fields, nulls) }}),
+    with cells as ({{ sqlgain.distinct_cells(counted, nulls) }}),
     forms as (
         select
             *,
@@ -302,7 +320,7 @@
 
 {# One row: a cell on which `readings` disagree, then for each of them the number of cells that it
    does not fit and the first few of those. #}
-{% macro reading_trials(relation, field, readings, nulls, options) %}
+{% macro reading_trials(counted, readings, nulls, options) %}
     select
         min(text) filter (len(list_distinct([{% for _ in readings %}value{{ loop.index }}{{ ', ' if not loop.last else '' }}{% endfor %}])) > 1)
         {%- for _ in readings %},
@@ -315,24 +333,25 @@
             {%- for reading in readings %},
             {{ sqlgain.cell_value('text', reading, options) }} as value{{ loop.index }}
             {%- endfor %}
-        from ({{ sqlgain.distinct_cells(relation, [field], nulls) }})
+        from ({{ sqlgain.distinct_cells(counted, nulls) }})
         where not {{ sqlgain.is_marker('text') }} and not {{ sqlgain.is_error('text') }}
     )
 {% endmacro %}
 
 {# `parsed_cells` under the columns' own names. A field with no reading stays as it is.
-   `copies` names a second column for some fields, which has their cells as written. #}
-{% macro typed_cells(relation, names, readings, early, copies, has_empty_rows, nulls, options) -%}
+   `copies` names a second column for some fields, which has their cells as written. The fields in
+   `enums` are stored so, and are cast back to text. #}
+{% macro typed_cells(relation, names, readings, early, copies, has_empty_rows, nulls, options, enums) -%}
     (select
         {%- for field, name in copies.items() %}
-        {{ sqlgain.unless_null(field, options.null) }} as {{ sqlgain.quoted(name) }},
+        {{ sqlgain.unless_null(field ~ '::varchar' if field in enums else field, options.null) }} as {{ sqlgain.quoted(name) }},
         {%- endfor %}
         {%- for field, name in names.items() %}
-        {%- set reading = readings.get(field) %}
+        {%- set reading, cell = readings.get(field), field ~ '::varchar' if field in enums else field %}
         {% if field in early -%}
             {{ field }}_value
         {%- elif reading -%}
-            {{ sqlgain.cell_value(sqlgain.cleaned(field, nulls) if reading.cleans else field, reading, options) }}
+            {{ sqlgain.cell_value(sqlgain.cleaned(cell, nulls) if reading.cleans else cell, reading, options) }}
         {%- else -%}
             {{ field }}
         {%- endif %} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}

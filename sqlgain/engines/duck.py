@@ -13,7 +13,7 @@ import duckdb
 from sqlgain.engines.base import BATCH_ROWS, Engine, Row, Table, Write, working_name
 from sqlgain.engines.duck_errors import explain
 from sqlgain.engines.duck_files import opened, turn_on
-from sqlgain.engines.duck_plans import explained_plan_reads, serialized_plan_tables
+from sqlgain.engines.duck_plans import explained_plan_reads, serialized_plan_tables, streamed_rows
 from sqlgain.errors import SqlgainError, closest, option
 from sqlgain.templates import macros
 
@@ -163,6 +163,11 @@ class DuckEngine(Engine):
                 "Pass the relation's connection as db."
             )
         return explained_plan_reads(plans[0][1], table)
+
+    def streamed_rows(self, relation: str) -> int:
+        """About how many rows `relation` reads, if its first few are cheap to read twice, or 0."""
+        plans = self.run(self.sql.duckdb_plan(relation))
+        return next((streamed_rows(plan) for kind, plan in plans if kind == "physical_plan"), 0)
 
     def obstacles(self, table: Table) -> list[str]:
         referrers = self.run(self.sql.duckdb_referrers(*table.parts))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from sqlgain.engines.base import working_name
+from sqlgain.engines.duck_enums import Enums
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import listed, option
 from sqlgain.io.columns import Grown, Notation
@@ -51,8 +51,10 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
     asked = request.wanted(list(names.values()))
     wanted = {field: asked.get(names[field]) for field in cells.textual}
     passed = {field for field in wanted if request.passes_through and not wanted[field]}
-    table, early, has_empty_rows = _parse(workspace, cells, wanted, passed, request)
-    inference = Inference(workspace, table, request)
+    early = _plain_types(workspace, cells.sample, wanted, request) if cells.sample else {}
+    enums = Enums(workspace, cells.sample, [field for field in wanted if field not in early])
+    table, early, has_empty_rows = _parse(workspace, cells, early, enums, passed, request)
+    inference = Inference(workspace, table, request, is_long=cells.sample is not None)
     shapes = inference.shapes([field for field in wanted if field not in early])
     readings = inference.readings(shapes, wanted)
     for field, name in zip(list(names), cells.header, strict=True):
@@ -66,9 +68,8 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
         readings.update(_as_the_run_needs(inference, names, shapes, readings, wanted))
         _report(workspace, names, shapes, readings, request)
     copies = {field: working_name() for field in names if field in passed}
-    relation = workspace.sql.typed_cells(
-        table, names, readings, early, copies, has_empty_rows, request.nulls, request.options
-    )
+    layout = table, names, readings, early, copies, has_empty_rows, request.nulls, request.options
+    relation = workspace.sql.typed_cells(*layout, enums.labels)
     converts = any(r.type != "text" or r.cleans or r.respelt for r in readings.values())
     return Contents(
         relation,
@@ -79,6 +80,7 @@ def type_cells(workspace: Workspace, cells: Cells, request: Request) -> Contents
             names[field]: Notation(reading.unit, "merged" if _merges(reading) else None)
             for field, reading in readings.items()
         },
+        with_enums=workspace.sql.typed_cells(*layout, ()) if enums.labels else None,
         origins=_origins(workspace, relation, names, copies, cells),
         conversions={
             names[field]: reading
@@ -96,24 +98,27 @@ def _needs_conversion(reading: Reading, shapes: Sequence[Shape]) -> bool:
 def _parse(
     workspace: Workspace,
     cells: Cells,
-    wanted: Mapping[str, str | None],
+    early: dict[str, str],
+    enums: Enums,
     passed: Collection[str],
     request: Request,
 ) -> tuple[str, dict[str, str], bool]:
-    """The parsed rows, the types of the fields converted on the way, and whether a row is empty."""
+    """The parsed rows, those of the `early` types that every cell fits, and whether a row is
+    empty."""
     sql, fields = workspace.sql, field_names(len(cells.header))
-    early = _plain_types(workspace, cells.sample, wanted, request) if cells.sample else {}
     checked = fields if cells.are_lines else []
-    parsed = partial(
-        sql.parsed_cells, fields=fields, checked=checked, passed=passed, nulls=request.nulls
-    )
+
+    def parsed(rows: str) -> str:
+        return enums.applied(sql.parsed_cells(rows, fields, checked, early, passed, request.nulls))
+
     while True:
-        table, empty_lines = cells.keep(partial(parsed, early=early))
+        table, empty_lines = cells.keep(parsed)
         ((empty_rows, *misfits),) = workspace.run(sql.parse_summary(table, early))
         if not any(misfits):
             break
         workspace.release(table)
         early = {f: early[f] for f, misfit in zip(early, misfits, strict=True) if not misfit}
+    enums.complete(table)
     if empty_rows + empty_lines:
         workspace.notice(f"Skipped {rows_text(empty_rows + empty_lines)} with no values.")
     if cells.are_lines and not request.verbatim:

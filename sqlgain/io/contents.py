@@ -18,7 +18,8 @@ class Contents:
     `renamed` maps a name to the one that its column had to take, and `hint` follows the message
     that there is no such column. `origins` is set if `relation` has more columns than are to be
     shown: it maps each name to the column to show under it, once `where` has been applied.
-    `conversions` has the reading of each of a file's columns that a plain reader would misread."""
+    `conversions` has the reading of each of a file's columns that a plain reader would misread.
+    `with_enums` has the same rows as `relation`, and is quicker to count."""
 
     relation: str
     computed: bool = False
@@ -29,6 +30,7 @@ class Contents:
     notations: Mapping[str, Notation] = field(default_factory=dict)
     origins: Mapping[str, str] = field(default_factory=dict)
     conversions: Mapping[str, Reading] = field(default_factory=dict)
+    with_enums: str | None = None
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -23,7 +23,7 @@ from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.io.cells import Cells, field_names
 from sqlgain.io.contents import distinct_names
 from sqlgain.io.headers import TITLE_LINES, find_header, report_title
-from sqlgain.io.quotes import line_count, swallowed_lines
+from sqlgain.io.quotes import holds, line_count, swallowed_lines
 from sqlgain.io.request import Request, clean_text
 
 HEADER_HINT = f"If the header is not the first row, set {option('skip')}."
@@ -129,10 +129,8 @@ def _given_delimiter(given: str | None) -> str | None:
 
 
 def _is_large_and_plain(name: str) -> bool:
-    if name.lower().endswith(".gz") or os.path.getsize(name) < LARGE_BYTES:
-        return False
-    with open(name, "rb") as file:
-        return not any(b"\r" in block for block in iter(partial(file.read, _BLOCK), b""))
+    is_large = not name.lower().endswith(".gz") and os.path.getsize(name) >= LARGE_BYTES
+    return is_large and not holds(name, b"\r")
 
 
 def _delimiter(workspace: Workspace, path: str) -> str:
@@ -209,6 +207,8 @@ def delimited_cells(workspace: Workspace, parts: Sequence[Part], request: Reques
 
 def _check_quotes(parts: Sequence[Part], rows: int) -> None:
     """Two stray quotes make one valid field of all the lines between them."""
+    if not any(holds(part.path, b'"') for part in parts):
+        return
     if sum(line_count(part.path) - 1 for part in parts) == rows:
         return
     for part in parts:

@@ -14,22 +14,25 @@ from sqlgain.io.shapes import WORDS, Shape, distinct_count, examples, named
 from sqlgain.io.spellings import are_answers, usual_spellings
 
 Shapes = Mapping[str, Sequence[Shape]]
+#: Planning takes memory for every column of the table in every scan of a statement.
+_MOST_SCANS = 200
 
 
 @dataclass(frozen=True)
 class Inference:
-    """Questions about the cells of `relation`."""
+    """Questions about the cells of `relation`, which `is_long` if it is a large file's."""
 
     workspace: Workspace
     relation: str
     request: Request
+    is_long: bool = False
 
     def shapes(self, fields: Sequence[str]) -> dict[str, list[Shape]]:
         options, nulls = self.request.options, self.request.nulls
         shapes: dict[str, list[Shape]] = {field: [] for field in fields}
         if fields:
             query = self.workspace.sql.cell_shapes(
-                self.relation, fields, nulls, options.decimal, options.dates
+                self._counted(fields), nulls, options.decimal, options.dates
             )
             for place, *shape in self.workspace.run(query, "Finding column types"):
                 shapes[fields[place]].append(Shape(*shape))
@@ -68,7 +71,7 @@ class Inference:
         fields = [f for f in shapes if known[f].labels or _may_need_respelling(shapes[f])]
         counts: dict[str, dict[str, int]] = {field: {} for field in shapes}
         if fields:
-            query = sql.text_counts(self.relation, fields, self.request.nulls)
+            query = sql.text_counts(self._counted(fields), self.request.nulls)
             for place, text, cells in self.workspace.run(query, "Comparing spellings"):
                 counts[fields[place]][text] = cells
         spellings = {}
@@ -83,9 +86,15 @@ class Inference:
             spellings[field] = odd
         return spellings
 
+    def _counted(self, fields: Sequence[str]) -> str:
+        sql = self.workspace.sql
+        is_apart = self.is_long and len(fields) <= _MOST_SCANS
+        count = sql.cells_counted_apart if is_apart else sql.cells_counted_together
+        return str(count(self.relation, fields))
+
     def _test(self, field: str, readings: Sequence[Reading]) -> tuple[str | None, list[Trial]]:
         query = self.workspace.sql.reading_trials(
-            self.relation, field, readings, self.request.nulls, self.request.options
+            self._counted([field]), readings, self.request.nulls, self.request.options
         )
         ((ambiguous, *results),) = self.workspace.run(query)
         return ambiguous, list(map(Trial, readings, results[::2], results[1::2]))

@@ -12,6 +12,11 @@ _LONGEST_FIELD = 1 << 26
 _MOST_LINES_BY_CHANCE = 3
 
 
+def holds(path: str, byte: bytes) -> bool:
+    with open(path, "rb") as file:
+        return any(byte in block for block in iter(partial(file.read, _BLOCK), b""))
+
+
 def line_count(path: str) -> int:
     count, block = 0, b""
     with open(path, "rb") as file:

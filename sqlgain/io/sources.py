@@ -96,6 +96,10 @@ def open_source(
         contents = replace(contents, relation=sql.renamed_columns(rows, contents.origins))
         where = None
     opened = _described(workspace, title, contents, table)
+    conditions = options.where, options.holdout_where, options.before, options.after
+    if contents.with_enums and not (expected or passes_through or any(conditions)):
+        # Only sqlgain's own SQL is sure to treat an enum as text, and no result may hold one.
+        opened = replace(opened, relation=contents.with_enums)
     if expected and table is None and not isinstance(source, Query):
         opened = _with_empty_columns_typed(workspace, opened, expected)
     problems = {**opened.problems, **_mixed_columns(workspace, opened, request)}
