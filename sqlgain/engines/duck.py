@@ -110,13 +110,18 @@ class DuckEngine(Engine):
     def _interruptibly(self, call: Callable[[Any], Any], argument: object) -> Any:
         """Wait for a call in another thread. DuckDB looks for Ctrl-C only between its tasks, some
         of which are endless, and then leaves its other threads at work."""
-        future = self._worker.submit(call, argument)
         try:
-            return future.result()
-        finally:
-            while not future.done():
+            future = self._worker.submit(call, argument)
+            # A signal that comes just as a wait begins is handled only when the wait ends.
+            while not wait([future], timeout=0.1).done:
+                pass
+        except BaseException:
+            is_idle = self._worker.submit(bool)
+            while not is_idle.done():
                 self.connection.interrupt()
-                wait([future], timeout=0.05)
+                wait([is_idle], timeout=0.05)
+            raise
+        return future.result()
 
     def _bind(self, query: str) -> None:
         """Raise the error in a query's syntax or names without running it, which would abort
