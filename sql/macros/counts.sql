@@ -27,9 +27,10 @@
     {{ return(0 < (dataset.classes or []) | length <= sqlgain.few_classes()) }}
 {% endmacro %}
 
-{# How attributes share scans: stacked, `per_scan` at a time, or else in grouping `sets`, where those
-   with the same number in `bundles` are grouped together. Planning a scan takes longer the wider
-   the table is, so with few rows it is quicker to stack, whatever the engine prefers otherwise. #}
+{# How attributes share scans: stacked, `per_scan` at a time, or else in grouping `sets`. `bundles` has
+   a number for each attribute that seems to have few values. Those with the same number are grouped
+   together, unless they are stacked. Planning a scan takes longer the wider the table is, so with
+   few rows it is quicker to stack, whatever the engine prefers otherwise. #}
 {% macro scan_plan(dataset, width, bundles={}) %}
     {% set dialect = sqlgain.dialect() %}
     {% if dataset.rows is not none and dataset.rows < 5000 + 20 * width and dialect.stack %}
@@ -39,7 +40,7 @@
 {% endmacro %}
 
 {% macro stacking(per_scan) %}
-    {{ return({'per_scan': per_scan, 'sets': false}) }}
+    {{ return({'per_scan': per_scan, 'sets': false, 'bundles': {}}) }}
 {% endmacro %}
 
 {# One row per training row and attribute. The attributes share a type, which `value` keeps. #}
@@ -47,16 +48,36 @@
     {% if attributes | length == 1 %}
         {{ return(sqlgain.training_rows(dataset, {'attribute': attributes[0].index, 'value': sqlgain.value_of(attributes[0])})) }}
     {% endif %}
+    {% set kept = sqlgain.split_keys(dataset)[1:] + ['class'] + sqlgain.amounts(dataset) | list %}
+    {{ return(sqlgain.stack(sqlgain.attribute_rows(dataset, attributes), attributes, kept)) }}
+{% endmacro %}
+
+{# One row per row of `query` and attribute: the `kept` columns, the `attribute` and its `value`. #}
+{% macro stack(query, attributes, kept) %}
     {% set indexes = attributes | map(attribute='index') | list %}
     {% set cases %}{% for index in indexes %}when {{ index }} then a{{ index }} {% endfor %}{% endset %}
     {{ return(sqlgain.dialect().stack.format(
-        kept=(sqlgain.split_keys(dataset)[1:] + ['class'] + sqlgain.amounts(dataset) | list) | join(', '),
+        kept=kept | join(', '),
         numbers=indexes | join(', '),
         number_rows='(' ~ indexes | join('), (') ~ ')',
         values='a' ~ indexes | join(', a'),
         cases=cases,
-        rows=sqlgain.attribute_rows(dataset, attributes)
+        rows=query
     )) }}
+{% endmacro %}
+
+{# One row per (attribute, `keys`, value). The `attributes` are grouped together, so that each row adds
+   to the `sums` only once, and are then summed apart. #}
+{% macro grouped_together(dataset, attributes, keys, sums) %}
+    {% set columns = (keys + ['a' ~ attributes | map(attribute='index') | join(', a')]) | join(', ') %}
+    {% set together %}
+        select {{ columns }}, {{ sqlgain.sum_list(sums) }}
+        from ({{ sqlgain.attribute_rows(dataset, attributes) }}) as training
+        group by {{ columns }}
+    {% endset %}
+    select {{ (['attribute'] + keys) | join(', ') }}, value, {{ sqlgain.summed(sums) }}
+    from ({{ sqlgain.stack(together, attributes, keys + sums | list) }}) as apart
+    group by {{ (['attribute'] + keys) | join(', ') }}, value
 {% endmacro %}
 
 {# One row per (attribute, `keys`, `groups`) of one scan, with the `aggregates`. `groups` maps names
@@ -84,7 +105,14 @@
         {{ return((sqlgain.value_sets if by_value else sqlgain.bucket_sets)(dataset, attributes, plan, keys, sums)) }}
     {% endif %}
     {% set aggregates = sums if by_value else dict(sums, lowest='min(value)', highest='max(value)') %}
-    {% for batch in attributes | batch(plan.per_scan) %}
+    {% set may_bundle, bundles, others = by_value and plan.per_scan == 1 and sqlgain.dialect().stack and not joins, {}, [] %}
+    {% for attribute in attributes %}
+        {% do (bundles.setdefault(plan.bundles[attribute.index], []) if may_bundle and attribute.index in plan.bundles else others).append(attribute) %}
+    {% endfor %}
+    {% for bundle in bundles.values() %}
+        {% do scans.append(sqlgain.grouped_together(dataset, bundle, keys, sums)) %}
+    {% endfor %}
+    {% for batch in others | batch(plan.per_scan) %}
         {% do scans.append(sqlgain.grouped(dataset, batch, keys, groups, aggregates, joins)) %}
     {% endfor %}
     {{ return(sqlgain.union_all(scans)) }}

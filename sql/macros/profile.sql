@@ -71,8 +71,28 @@
 {%- endmacro %}
 
 {% macro histogram(dataset, attributes, plan, joins) %}
-    {% set bucket = sqlgain.bucket_of(sqlgain.magnitude('value', attributes[0].type)) %}
-    {{ sqlgain.ranges_profile(dataset, attributes, plan, {'bucket': bucket}, joins) }}
+    {% set groups = {'bucket': sqlgain.bucket_of(sqlgain.magnitude('value', attributes[0].type))} %}
+    {% set few = attributes | selectattr('index', 'in', plan.bundles) | list %}
+    {% set many = attributes | rejectattr('index', 'in', plan.bundles) | list %}
+    {% set parts = [sqlgain.ranges_profile(dataset, many, plan, groups, joins)] if many else [] %}
+    {% if few %}
+        {% do parts.append(sqlgain.bucketed_values(dataset, few, plan, groups.bucket, joins)) %}
+    {% endif %}
+    {{ return(sqlgain.union_all(parts)) }}
+{% endmacro %}
+
+{# The histogram of numbers with few values. Counting those first spares each row its logarithm. #}
+{% macro bucketed_values(dataset, attributes, plan, bucket, joins) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    {% set counts %}
+        select {{ keys }}, class, bucket, min(value) as lowest, max(value) as highest, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
+        from (
+            select *, {{ bucket }} as bucket
+            from ({{ sqlgain.counted(dataset, attributes, plan, {'value': 'value'}, joins) }}) as counted
+        ) as each_value
+        group by {{ keys }}, class, bucket
+    {% endset %}
+    {{ sqlgain.ranges_of(dataset, counts, attributes[0].type, ['bucket'], false) }}
 {% endmacro %}
 
 {# The buckets listed in `divided` (attribute, bucket, low), each on a grid of its own that starts
@@ -100,17 +120,22 @@
     from ({{ sqlgain.counted(dataset, attributes, plan, {'bucket': 'bucket', 'part': 'part', 'value': 'value'}, joins) }}) as counted
 {% endmacro %}
 
-{# A profile with a row per range of values that `groups` keeps together. Where classes or segments
-   are counted apart, the ends of a range are found across them. #}
+{# A profile with a row per range of values that `groups` keeps together. #}
 {% macro ranges_profile(dataset, attributes, plan, groups, joins) %}
+    {% set is_whole = sqlgain.has_few_classes(dataset) and not dataset.segment %}
+    {{ sqlgain.ranges_of(dataset, sqlgain.counted(dataset, attributes, plan, groups, joins), attributes[0].type, groups, is_whole) }}
+{% endmacro %}
+
+{# The profile of `counts`, which have their `lowest` and `highest` values. Unless each `is_whole`, it
+   has those of one class or segment, and the ends of its range are found across them. #}
+{% macro ranges_of(dataset, counts, type, groups, is_whole) %}
     {% set keys = [] %}
     {% for name in groups %}
         {% do keys.append(sqlgain.partition_key(name, 'double')) %}
     {% endfor %}
     {% set whole = ' over (partition by attribute, ' ~ keys | join(', ') ~ ')' %}
-    {% set is_whole = sqlgain.has_few_classes(dataset) and not dataset.segment %}
     select {{ sqlgain.profile_list(dataset, dict(
-        sqlgain.range_columns('range_start', 'range_end', attributes[0].type),
+        sqlgain.range_columns('range_start', 'range_end', type),
         bucket='bucket', part='part' if 'part' in groups else 0, piece=0,
         varies='case when range_start < range_end then 1 else 0 end'
     )) }}
@@ -119,7 +144,7 @@
             *,
             {{ 'lowest' if is_whole else 'min(lowest)' ~ whole }} as range_start,
             {{ 'highest' if is_whole else 'max(highest)' ~ whole }} as range_end
-        from ({{ sqlgain.counted(dataset, attributes, plan, groups, joins) }}) as counted
+        from ({{ counts }}) as counted
     ) as ranges
 {% endmacro %}
 

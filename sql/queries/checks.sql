@@ -41,8 +41,15 @@
     select attribute from ({{ sqlgain.judged_scores(dataset, scores, chosen, facts) }}) as judged where is_leak
 {%- endmacro %}
 
-{# One row: the number of values of each of `attributes` in the first so many `rows`. #}
+{# One row per attribute, with its number of values in the first so many `rows`. #}
 {% macro first_distinct_counts(dataset, attributes, rows) %}
-    select {% for attribute in attributes %}count(distinct a{{ attribute.index }}){{ ', ' if not loop.last else '' }}{% endfor %}
-    from ({{ sqlgain.attribute_rows(dataset, attributes) }} limit {{ rows }}) as first_rows
+    {% set parts = [] %}
+    {% for _, group in attributes | groupby('type') %}
+        {% do parts.append(
+            'select attribute, count(distinct value) from ('
+            ~ sqlgain.stack(sqlgain.attribute_rows(dataset, group) ~ ' limit ' ~ rows, group, ['class'])
+            ~ ') as first_rows group by attribute'
+        ) %}
+    {% endfor %}
+    {{ return(sqlgain.union_all(parts)) }}
 {% endmacro %}

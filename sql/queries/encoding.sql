@@ -58,6 +58,12 @@
     end
 {%- endmacro %}
 
+{# The code of text from an array of `codes`, at the place that its checksum gives. #}
+{% macro checksum_code(value, codes) -%}
+    {%- set dialect = sqlgain.dialect() -%}
+    {{ dialect.json_element.format(codes | join(','), sqlgain.cast_to(dialect.remainder.format(dialect.crc32.format(value), codes | length), 'integer')) }}
+{%- endmacro %}
+
 {# A `base` code of `bucket_codes`, with a step for each of the inner `edges`. #}
 {% macro stepped_code(base, value, edges) -%}
     {{ base }}{% for edge in edges %} + case when {{ value }} > {{ edge }} then 1 else 0 end{% endfor %}

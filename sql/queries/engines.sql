@@ -20,6 +20,12 @@
         current_setting('transaction_isolation') in ('repeatable read', 'serializable')
 {%- endmacro %}
 
+{# One row: each of the columns of `query` that have these `names`, as the text of a JSON array. #}
+{% macro postgres_json_arrays(query, names) -%}
+    select {% for name in names %}cast(to_json(coalesce(array_agg({{ name }}), '{}')) as text){{ ', ' if not loop.last else '' }}{% endfor %}
+    from ({{ query }}) as counts
+{%- endmacro %}
+
 {# A dropped table keeps its disk space until the transaction ends, but a truncated new one does not. #}
 {% macro postgres_drop_now(name) -%}
     truncate {{ name }}; drop table {{ name }}
@@ -95,13 +101,15 @@
 
 {# Under these, literals and names are read as they are written. The JVM never compiles a method of
    over 8,000 bytes, so one that encodes many columns must be split, or it runs ten times slower.
-   Adaptive planning would make each level of a tree two jobs, and has nothing to adapt there. #}
+   Adaptive planning would make each level of a tree two jobs, and has nothing to adapt there.
+   A level has more counts than the quick hash map holds by default. #}
 {% macro spark_settings() %}
     {{ return({
         'spark.sql.variable.substitute': 'false',
         'spark.sql.parser.escapedStringLiterals': 'false',
         'spark.sql.parser.quotedRegexColumnNames': 'false',
         'spark.sql.codegen.hugeMethodLimit': '8000',
+        'spark.sql.codegen.aggregate.fastHashMap.capacityBit': '20',
         'spark.sql.adaptive.enabled': 'false',
     }) }}
 {% endmacro %}

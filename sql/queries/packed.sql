@@ -31,7 +31,7 @@
    of their columns to its values by node, and `children` has each route's child, or -1. #}
 {% macro indexed_routed_rows(rows, layout, splits, children, amounts) %}
     {% set element, node = sqlgain.dialect().json_element.format, sqlgain.slot_node('slot', layout.class_bits) %}
-    {% set of_node = {} %}
+    {% set once, of_node = sqlgain.dialect().computed_once.format, {} %}
     {% for name, values in splits.items() %}
         {% do of_node.update({name: element(values | join(','), node)}) %}
     {% endfor %}
@@ -42,7 +42,7 @@
         {%- for name in amounts %}{{ name }}, {% endfor %}
         child * {{ 2 ** layout.class_bits }} + {{ sqlgain.slot_class('slot', layout.class_bits) }} as slot
     from (
-        select *, {{ element(children | join(','), of_node.first_route ~ ' + ' ~ branch) }} as child
+        select *, {{ once(element(children | join(','), of_node.first_route ~ ' + ' ~ branch)) }} as child
         from (
             select *, {{ of_node.cut }} as cut, {{ sqlgain.cast_to(sqlgain.bit_field(word, of_node.shift, of_node.mask), 'integer') }} as code
             from {{ rows }} as parent_rows

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -22,6 +23,8 @@ _MOST_LOOKUPS = 40
 #: With more inner edges than this, or a longer array of buckets, a binary search is quicker.
 _MOST_INNER_EDGES = 24
 _LONGEST_ARRAY = 20_000
+#: With fewer values than this, comparing text with each is quicker than its checksum.
+_FEWEST_CHECKSUMS = 6
 
 
 class _Code(NamedTuple):
@@ -103,6 +106,9 @@ class Encoder:
         if coding.method is Method.VALUE and coding.size > sql.dialect()["longest_search"]:
             join = sql.dictionary_join(value, attribute.index, coding.labels, attribute.type)
             return _Code(f"sqlgain_code_{attribute.index}", join)
+        is_text = coding.method is Method.VALUE and attribute.type == "text"
+        if is_text and sql.dialect()["crc32"] and (codes := _codes_by_checksum(coding.labels)):
+            return _Code(sql.checksum_code(value, codes))
         if coding.method is Method.BIN and (code := self._bin_code(coding, value)):
             return code
         literals = sql.literals(coding.labels, attribute.type)
@@ -171,3 +177,15 @@ def _arrays_by_sign(codes: Mapping[float, int]) -> list[tuple[int, int, list[int
             span = range(int(min(buckets)), int(max(buckets)) + 1)
             arrays.append((sign, span.start, [codes.get(bucket, 0) for bucket in span]))
     return arrays
+
+
+def _codes_by_checksum(labels: Sequence[str]) -> list[int] | None:
+    """The shortest `codes` for the `checksum_code` macro: those in which no two labels meet."""
+    if len(labels) < _FEWEST_CHECKSUMS:
+        return None
+    checksums = [zlib.crc32(label.encode()) for label in labels]
+    for size in range(max(len(labels), len(labels) ** 2 // 12), _LONGEST_ARRAY):
+        codes = {checksum % size: code for code, checksum in enumerate(checksums, 1)}
+        if len(codes) == len(labels):
+            return [codes.get(place, 0) for place in range(size)]
+    return None

@@ -53,6 +53,7 @@ class EncodedRows:
         self._rows = workspace.keep(query, "Encoding rows")
         # An engine may compute a working table only when it is first read.
         self._spent = encoder.spent
+        self._unstored_levels = 0
 
     @property
     def statistics(self) -> dict[str, str]:
@@ -88,21 +89,26 @@ class EncodedRows:
         is_last: bool,
     ) -> None:
         """Send the rows to new nodes, as the `routed_rows` macro does. With `shares`, a route takes
-        only its share of a row's weight. The rows of the last level are counted only once."""
+        only its share of a row's weight. The rows are stored again, unless they are those of the
+        last level, which are counted only once, or the engine routes far quicker than it stores."""
         amounts = {name: name for name in self._amounts}
         if shares:
             amounts["weight"] = "weight * share" if "weight" in amounts else "share"
-        if self._sql.dialect()["json_element"] and not shares and _has_one_way(splits, routes):
+        dialect, self._unstored_levels = self._sql.dialect(), self._unstored_levels + 1
+        is_cheap = False
+        if dialect["json_element"] and not shares and _has_one_way(splits, routes):
+            is_cheap = self._unstored_levels < dialect["levels_per_table"]
             arrays = _as_arrays(splits, routes)
             query = self._sql.indexed_routed_rows(self._rows, self.layout, *arrays, amounts)
         else:
             query = self._sql.routed_rows(self._rows, self.layout, splits, routes, amounts)
         self._amounts = list(amounts)
         self._spent.append(self._rows)
-        is_read_once = is_last and self.layout.words <= self._sql.dialect()["words_per_scan"]
-        self._rows = (
-            self._sql.subquery(query) if is_read_once else self._workspace.keep(query, doing)
-        )
+        is_read_once = is_last and self.layout.words <= dialect["words_per_scan"]
+        if is_read_once or is_cheap:
+            self._rows = self._sql.subquery(query)
+        else:
+            self._rows, self._unstored_levels = self._workspace.keep(query, doing), 0
 
     def node_counts(self, nodes: int, rows: float, doing: str) -> str:
         """The counts of the first so many `nodes`, which have about so many `rows` in all."""

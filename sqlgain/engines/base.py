@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -178,6 +179,11 @@ class Engine(ABC):
     def as_arrow(self, query: str, doing: str | None) -> Any:
         """A query's rows as an Arrow table, or None if the engine has no such way to give them."""
         return None
+
+    def as_json(self, query: str, names: Collection[str], doing: str | None) -> Sequence[str]:
+        """Each of a query's columns, which have these `names`, as the text of a JSON array."""
+        columns = list(zip(*self.run(query, doing), strict=True)) or [()] * len(names)
+        return [json.dumps(column) for column in columns]
 
     @abstractmethod
     def drop_working(self, name: str) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress
 from typing import Any, ClassVar
@@ -197,6 +197,10 @@ class PostgresEngine(DriverEngine):
             # Nothing else analyses a new table, and the planner would take it for a large one.
             self.run(f"analyze {relation}")
         return relation
+
+    def as_json(self, query: str, names: Collection[str], doing: str | None) -> Sequence[str]:
+        # The server writes it in a third of the time that it takes to decode and encode the rows.
+        return self.run(self.sql.postgres_json_arrays(query, names), doing)[0]
 
     def drop_working(self, name: str) -> None:
         if self._status != _OPEN:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -75,8 +74,7 @@ class Workspace:
         typed = self.sql.typed_columns(self.sql.subquery(query), columns)
         if (table := self.engine.as_arrow(typed, doing)) is not None:
             return scorer.engine.register(table)
-        by_column = list(zip(*self.run(typed, doing), strict=True)) or [()] * len(columns)
-        return str(scorer.sql.json_columns(columns, list(map(json.dumps, by_column))))
+        return str(scorer.sql.json_columns(columns, self.engine.as_json(typed, columns, doing)))
 
     def send(self, relation: str, columns: Mapping[str, str]) -> str:
         """A small relation of the scorer's as one that the engine can read."""

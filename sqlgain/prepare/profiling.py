@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from itertools import groupby
 
 from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Attribute
+from sqlgain.io.columns import Attribute, family
 from sqlgain.prepare.dataset import Dataset
 
 _DOING = "Profiling columns"
 #: Planning takes memory for every column of the table in every scan of a statement.
 _COLUMNS_PER_STATEMENT = 200
 _FIRST_ROWS = 1000
-#: The most combinations of values in a bundle, and the most values in the first rows of a member.
-_MOST_COMBINATIONS, _MOST_VALUES = 10_000, 100
+#: The most values in the first rows of an attribute that is taken to have few.
+_MOST_VALUES = 200
+#: The most counts that a bundle should have. The first rows of a sorted table may mislead, and
+#: then the limit on its attributes bounds the loss.
+_MOST_COMBINATIONS, _MOST_BUNDLED = 10_000, 4
 
 
 def count_profile(
@@ -23,9 +28,8 @@ def count_profile(
     sql, parts = workspace.sql, []
     for start in range(0, len(attributes), _COLUMNS_PER_STATEMENT):
         batch = attributes[start : start + _COLUMNS_PER_STATEMENT]
-        plan = sql.scan_plan(dataset, len(attributes))
-        if plan["sets"]:
-            plan = sql.scan_plan(dataset, len(attributes), _bundles(workspace, dataset, batch))
+        bundles = _bundles(workspace, dataset, batch)
+        plan = sql.scan_plan(dataset, len(attributes), bundles)
         parts.append(workspace.keep(sql.profile(dataset, batch, bins, plan), _DOING))
     if len(parts) == 1:
         return parts[0]
@@ -35,18 +39,26 @@ def count_profile(
 def _bundles(
     workspace: Workspace, dataset: Dataset, attributes: Sequence[Attribute]
 ) -> dict[int, int]:
-    """The first attribute of each one's bundle. The first rows decide, which changes no count."""
-    nominal = [attribute for attribute in attributes if attribute.kind == "nominal"]
-    if not nominal:
+    """The `bundles` of the `scan_plan` macro, each numbered as its first attribute. The first rows
+    decide, which changes no count."""
+    sql, rows = workspace.sql, dataset.rows or 0
+    discrete = [a for a in attributes if a.kind == "nominal" or family(a.type) == "integer"]
+    if not (discrete and rows > sql.exact_rows() / 2 and sql.dialect()["cheap_limit"]):
         return {}
-    (sizes,) = workspace.run(workspace.sql.first_distinct_counts(dataset, nominal, _FIRST_ROWS))
+    values: dict[int, int] = dict(
+        workspace.run(sql.first_distinct_counts(dataset, discrete, _FIRST_ROWS))
+    )
+    few = [(a, values[a.index]) for a in discrete if 1 < values.get(a.index, 0) <= _MOST_VALUES]
+    few.sort(key=lambda pair: (pair[0].kind, pair[0].type, pair[1]))
+    classes = 1 if sql.has_few_classes(dataset) else sql.class_count(dataset)
+    most = min(_MOST_COMBINATIONS, rows / 100) / classes
     bundles: dict[int, int] = {}
-    first, combinations = 0, _MOST_COMBINATIONS
-    for attribute, size in zip(nominal, sizes, strict=True):
-        if size <= _MOST_VALUES:
-            combinations *= max(size, 2)
-            if combinations > _MOST_COMBINATIONS:
-                first, combinations = attribute.index, max(size, 2)
+    for _, alike in groupby(few, lambda pair: (pair[0].kind, pair[0].type)):
+        sizes: list[int] = []
+        for attribute, size in alike:
+            if not sizes or len(sizes) == _MOST_BUNDLED or math.prod(sizes) * size > most:
+                first, sizes = attribute.index, []
+            sizes.append(size)
             bundles[attribute.index] = first
     return bundles
 

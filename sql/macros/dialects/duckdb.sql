@@ -39,6 +39,7 @@
         'element': '[{1}][{0}]',
         'unnest_json': "unnest(from_json('{0}', '[\"{1}\"]'))",
         'materialized': 'materialized',
+        'cheap_limit': true,
         'stack': 'select {kept}, unnest([{numbers}]) as attribute, unnest([{values}]) as value from ({rows}) as training',
         'columns_per_scan': 1,
         'words_per_scan': 1,

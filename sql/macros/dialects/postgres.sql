@@ -49,6 +49,7 @@
         'matches': '({0} collate "C") ~ {1}',
         'sorted_text': '{0} collate "C"',
         'width_bucket': "(width_bucket({0}, cast('{{{1}}}' as double precision[])) + 1)",
+        'cheap_limit': true,
         'stack': 'select {kept}, unnest(array[{numbers}]) as attribute, unnest(array[{values}]) as value from ({rows}) as training',
         'if_finite': 'case when isfinite({0}) then {0} end',
         'grouping_sets': true,

@@ -1,5 +1,6 @@
 {# Spark expands ${...} even in a literal. Its `timestamp` is an instant, and its `floor` a bigint. After an `array(...)`,
-   its parser takes `>>` for the end of a nested type. #}
+   its parser takes `>>` for the end of a nested type. It copies an expression into each filter that
+   reads it, unless the expression is nondeterministic, as a partition's number is. #}
 {% macro spark_dialect() %}
     {% set seconds = "(timestampdiff(microsecond, timestamp_ntz '1970-01-01', cast({0} as timestamp_ntz)) / 1e6)" %}
     {{ return({
@@ -26,6 +27,9 @@
         'comma_list': "array_join(sort_array(collect_list(named_struct('place', {1}, 'item', {0}))).item, ', ')",
         'explode': 'explode(array({0}))',
         'json_element': "get(from_json('[{0}]', 'array<int>'), {1})",
+        'computed_once': '{0} + 0 * spark_partition_id()',
+        'levels_per_table': 4,
+        'crc32': 'crc32(cast({0} as binary))',
         'stack': 'select {kept}, get(array({numbers}), position) as attribute, value'
             ~ ' from ({rows}) as training lateral view posexplode(array({values})) stacked as position, value',
         'date_parts': {'hour': 'hour({0})', 'weekday': 'weekday({0}) + 1', 'month': 'month({0})'},
