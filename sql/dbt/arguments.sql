@@ -11,12 +11,20 @@
         'frequency': none, 'unit': none, 'cuts': 'auto',
         'base': 2, 'bins': 256, 'target_bins': none, 'order': 'adjusted_gain', 'by': none,
         'probabilities': false, 'prefix': '', 'positive': none, 'threshold': none, 'allow_unseen': false,
+        'max_bins': 8, 'monotonic': false, 'before': none, 'after': none,
     }) }}
 {% endmacro %}
 
 {# The defaults, with the `given` arguments of the macro `name`. It takes none of the `extra` ones. #}
 {% macro checked_options(name, given, extra) %}
-    {% do sqlgain.require_tested_adapter() %}
+    {# An adapter with no dialect is refused before anything else. #}
+    {% do sqlgain.dialect() %}
+    {% if model.resource_type == 'unit_test' %}
+        {% do sqlgain.refuse(
+            'A unit test cannot run ' ~ name ~ ', which looks up and reads its inputs while it compiles: the rows of `given` are in no table.'
+            ~ ' Give this model as an input to the unit tests of later ones, or build it on a seed and check it with a data test.'
+        ) %}
+    {% endif %}
     {% for argument in extra %}
         {% do sqlgain.refuse(name ~ ' has no argument "' ~ argument ~ '". ' ~ sqlgain.closest(argument, given | list)) %}
     {% endfor %}
@@ -33,7 +41,7 @@
 
 {% macro checked_argument(name, value) %}
     {% set is_number = value is number and value is not boolean and value - value == 0 %}
-    {% if name in ['source', 'tree'] %}
+    {% if name in ['source', 'tree', 'baseline'] %}
         {% set holds, wanted = value.identifier is string, 'a ref() or a source()' %}
     {% elif name in ['columns', 'exclude', 'nominal', 'numeric'] %}
         {% set value = [value] if value is string else value | list if value is iterable else value %}
@@ -50,14 +58,16 @@
     {% elif name == 'target_bins' %}
         {% set most = sqlgain.limits().classes %}
         {% set holds, wanted = value is integer and 2 <= value <= most, 'a whole number from 2 to ' ~ most %}
-    {% elif name in ['floor', 'min_value', 'max_value'] %}
+    {% elif name == 'max_bins' %}
+        {% set holds, wanted = value is integer and 2 <= value <= 1000, 'a whole number from 2 to 1000' %}
+    {% elif name in ['floor', 'min_value', 'max_value', 'max_psi'] %}
         {% set holds, wanted = is_number and value >= 0, 'a number, 0 or more' %}
     {% elif name == 'threshold' %}
         {% set holds, wanted = is_number and 0 <= value <= 1, 'a number from 0 to 1' %}
     {% elif name == 'positive' %}
         {% set value = value | lower if value is boolean else value | string if is_number else value %}
         {% set holds, wanted = value is string, 'a class' %}
-    {% elif name in ['probabilities', 'allow_unseen'] %}
+    {% elif name in ['probabilities', 'allow_unseen', 'monotonic'] %}
         {% set holds, wanted = value is boolean, 'true or false' %}
     {% else %}
         {% set holds, wanted = value is string, 'text' %}

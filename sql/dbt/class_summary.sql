@@ -3,11 +3,11 @@
    The summary runs while compiling where it may, and its problem is then a compiler error. In a
    view, and wherever else the rows are not known yet, it is also a step of the statement. #}
 
-{# The steps up to `sqlgain_summary`, which follow those of a `prepared` plan. #}
-{% macro summary_steps(source, plan, options) %}
-    {{ return(plan.steps + [
-        ['sqlgain_totals', sqlgain.class_totals(plan.dataset)],
-        ['sqlgain_summary', sqlgain.class_summary(source, plan.dataset, options)],
+{# The steps up to `sqlgain_summary`. #}
+{% macro summary_steps(source, dataset, options) %}
+    {{ return([
+        ['sqlgain_totals', sqlgain.class_totals(dataset)],
+        ['sqlgain_summary', sqlgain.class_summary(source, dataset, options)],
     ]) }}
 {% endmacro %}
 
@@ -31,8 +31,8 @@
     {% endif %}
     {% if is_measured %}
         {% do problems.update({'classes > ' ~ limits.numeric_classes:
-            target ~ ' is numeric with more than ' ~ limits.numeric_classes ~ ' values. Bin it with `target_bins`,'
-            ~ ' or name it in `nominal` to keep every value as a class.'
+            target ~ ' is numeric with more than ' ~ limits.numeric_classes ~ ' values, and classes are needed here.'
+            ~ ' Bin it with `target_bins`, or name it in `nominal` to keep every value as a class.'
         }) %}
     {% else %}
         {% do problems.update({'classes > ' ~ limits.classes:
@@ -73,33 +73,36 @@
     }) }}
 {% endmacro %}
 
-{# Run the summary `steps` now if the source may be inspected, and refuse their problem. Gives what
-   they found if that will still be true when the model's SQL runs, or else none. #}
-{% macro settled_summary(source, steps) %}
-    {% if not sqlgain.may_inspect(source) %}
-        {{ return(none) }}
-    {% endif %}
+{# Run the summary now, and refuse its problem. Gives `dataset` with its `rows` and `classes`, and their
+   `class_weights` and `class_rows`. `totals` is the relation of their weights and squares. #}
+{% macro with_classes(work, source, dataset, options) %}
     {% set query %}
-        select summary.*, label, totals.weight, totals.squares
+        select summary.*, label, totals.row_count as class_rows, totals.weight, totals.squares
         from sqlgain_summary as summary
-        left join sqlgain_totals as totals on label is not null and totals.row_count > 0 and problem is null
+        left join (select * from sqlgain_totals where label is not null and row_count > 0 limit {{ sqlgain.limits().classes }}) as totals on true
     {% endset %}
-    {% set rows = run_query(sqlgain.with_steps(steps, query)).rows %}
+    {% set rows = sqlgain.fetch(dict(work, steps=work.steps + sqlgain.summary_steps(source, dataset, options)), query) %}
     {% set row = rows[0] %}
     {% if row.problem %}
-        {% do sqlgain.refuse(row.problem) %}
+        {% do sqlgain.abandon(work, row.problem) %}
     {% elif row.skipped %}
         {% do log('sqlgain: ' ~ model.name ~ ' skips rows that have no target: ' ~ row.skipped | int ~ '.', info=true) %}
     {% endif %}
-    {% set totals = [] %}
-    {% for class in rows | sort(attribute='label', case_sensitive=true) %}
-        {% do totals.append([class.label, class.weight | float, class.squares | float]) %}
+    {% for class in rows %}
+        {% do class.update(label=sqlgain.canonical(class.label, sqlgain.class_type(dataset))) %}
     {% endfor %}
-    {{ return({
-        'rows': row.row_count | int,
-        'classes': totals | map('first') | list,
-        'totals': sqlgain.subquery(sqlgain.constants({'label': 'text', 'weight': 'double', 'squares': 'double'}, totals)),
-    } if sqlgain.runs_once() else none) }}
+    {% set classes, totals = rows | sort(attribute='label', case_sensitive=true), [] %}
+    {% for class in classes %}
+        {% do totals.append([class.label, class.weight, class.squares]) %}
+    {% endfor %}
+    {{ return(dict(
+        dataset,
+        rows=row.row_count | int,
+        classes=classes | map(attribute='label') | list,
+        class_weights=classes | map(attribute='weight') | list,
+        class_rows=classes | map(attribute='class_rows') | list,
+        totals=sqlgain.subquery(sqlgain.constants({'label': 'text', 'weight': 'double', 'squares': 'double'}, totals))
+    )) }}
 {% endmacro %}
 
 {# `query`, which fails with the problem in the step `sqlgain_summary` if there is one. The outer
@@ -109,4 +112,21 @@
     select result.*
     from (select 1 as passed from sqlgain_summary where {{ passes }}) as checked
     left join ({{ query }}) as result on true
+{% endmacro %}
+
+{# The one of `classes` that is `named`, or the only one that differs in case or padding; or none. #}
+{% macro class_named(classes, named) %}
+    {% for label in [named, named ~ '.0'] if label in classes %}
+        {{ return(label) }}
+    {% endfor %}
+    {% set alike = [] %}
+    {% for label in classes if label | trim | lower == named | trim | lower %}
+        {% do alike.append(label) %}
+    {% endfor %}
+    {{ return(alike[0] if alike | length == 1 else none) }}
+{% endmacro %}
+
+{# The rarer of two `classes`, or on a tie the later one; none unless there are two. #}
+{% macro rarer_class(classes, weights) %}
+    {{ return(none if classes | length != 2 else classes[1] if weights[1] <= weights[0] * (1 + 1e-9) else classes[0]) }}
 {% endmacro %}

@@ -14,7 +14,7 @@
 {% endtest %}
 
 {% test gain_at_least(
-    model, column_name, target, floor, score='gain', nominal=none, numeric=none, weight=none, base=none,
+    model, column_name, target, floor, score=none, nominal=none, numeric=none, weight=none, base=none,
     bins=none, target_bins=none, by=none, frequency=none, unit=none, cuts=none
 ) %}
     {%- if not execute %}{{ return('') }}{% endif -%}
@@ -23,7 +23,7 @@
         'numeric': numeric, 'weight': weight, 'base': base, 'bins': bins, 'target_bins': target_bins, 'by': by,
         'frequency': frequency, 'unit': unit, 'cuts': cuts,
     }, kwargs) -%}
-    {{ sqlgain.failing_scores(model, column_name, options, sqlgain.is_below(score or 'gain', sqlgain.number(floor))) }}
+    {{ sqlgain.failing_scores(model, column_name, options, sqlgain.is_below(score or 'adjusted_gain', sqlgain.number(floor))) }}
 {% endtest %}
 
 {# Missing is one more value here, so that a feed that has nearly dried up has little entropy. #}
@@ -67,14 +67,55 @@
     where {{ outside | join(' or ') }}
 {% endtest %}
 
+{# A shift that chance could have made is no drift, however high its PSI. #}
+{% test no_drift(
+    model, column_name=none, before=none, after=none, baseline=none, max_psi=none, columns=none, exclude=none, nominal=none,
+    numeric=none, weight=none, frequency=none, unit=none, bins=none, cuts=none
+) %}
+    {%- if not execute %}{{ return('') }}{% endif -%}
+    {%- set options = sqlgain.checked_options('no_drift', {
+        'before': before, 'after': after, 'baseline': baseline, 'max_psi': max_psi, 'columns': columns, 'exclude': exclude,
+        'nominal': nominal, 'numeric': numeric, 'weight': weight, 'frequency': frequency, 'unit': unit, 'bins': bins, 'cuts': cuts,
+    }, kwargs) -%}
+    {%- set source = sqlgain.tested_source(model) -%}
+    {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
+    select *
+    from ({{ sqlgain.drift_table(source, sqlgain.for_column(source, column_name, options), config.get('where') or none) }}) as drifts
+    where adjusted_gain > 0 and {{ sqlgain.is_below(sqlgain.number(options.get('max_psi', 0.25)), 'psi') }}
+{% endtest %}
+
+{# Rows of one class have no AUC, and fail. #}
+{% test auc_at_least(model, tree, floor, positive=none, weight=none, frequency=none, allow_unseen=none) %}
+    {%- if not execute %}{{ return('') }}{% endif -%}
+    {%- set options = sqlgain.checked_options('auc_at_least', {
+        'tree': tree, 'floor': floor, 'positive': positive, 'weight': weight, 'frequency': frequency, 'allow_unseen': allow_unseen,
+    }, kwargs) -%}
+    {%- if floor > 1 %}{% do sqlgain.refuse('`floor` must be an AUC, from 0 to 1, not ' ~ floor ~ '.') %}{% endif -%}
+    {%- set source, table = sqlgain.tested_source(model), sqlgain.opened(options, 'tree') -%}
+    {%- if source is none or table is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
+    {%- set stored = sqlgain.stored_tree(table) -%}
+    {%- if not stored.model.classes -%}
+        {%- do sqlgain.refuse('AUC is about classes, but `tree` predicts a number. Test the `r2` of an evaluate model instead.') -%}
+    {%- elif sqlgain.positive_of(stored, options.positive) is none -%}
+        {%- do sqlgain.refuse('AUC is about one class. Name it in `positive`: `tree` has ' ~ sqlgain.listed(stored.model.classes) ~ '.') -%}
+    {%- endif -%}
+    select * from ({{ sqlgain.evaluation(source, stored, options) }}) as scores
+    where auc is null or {{ sqlgain.is_below('auc', sqlgain.number(floor)) }}
+{% endtest %}
+
 {# The rows that meet `condition` in the ranking of one column of `tested`, or of all. #}
 {% macro failing_scores(tested, column_name, options, condition) %}
     {%- set source = sqlgain.tested_source(tested) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
-    {%- if column_name is not none -%}
-        {%- do options.update(columns=[sqlgain.column_named(source, sqlgain.unquoted(column_name), '`column_name`').name]) -%}
-    {%- endif -%}
-    select * from ({{ sqlgain.ranking_statement(source, options) }}) as ranking where {{ condition }}
+    select * from ({{ sqlgain.ranking_table(source, sqlgain.for_column(source, column_name, options)) }}) as ranking where {{ condition }}
+{% endmacro %}
+
+{# `options`, narrowed to the column under which the test is listed, if there is one. #}
+{% macro for_column(source, column_name, options) %}
+    {% if column_name is none %}
+        {{ return(options) }}
+    {% endif %}
+    {{ return(dict(options, columns=[sqlgain.column_named(source, sqlgain.unquoted(column_name), '`column_name`').name])) }}
 {% endmacro %}
 
 {# A score that equals its bound but for rounding is not below it. #}
@@ -82,18 +123,21 @@
     {{ lower }} < {{ upper }} - 1e-12
 {%- endmacro %}
 
-{# dbt hands a test that has a `where` config a subquery, so its relation is looked up again. #}
+{# dbt hands a test that has a `where` config a subquery, so its relation is looked up again. The test's
+   arguments may name other relations, so it is found by the call that dbt wrote for it. #}
 {% macro tested_source(tested) %}
-    {% if tested is string and model.sources %}
-        {% set tested = source(*model.sources[0]) %}
-    {% elif tested is string %}
-        {% set named = model.refs[0] %}
-        {% set tested = ref(*([named.package, named.name] | select | list), version=named.get('version')) %}
+    {% if tested is string %}
+        {% set names = modules.re.findall("'([^']*)'", model.test_metadata.kwargs.model) %}
+        {% set tested = source(names[0], names[1]) if sqlgain.tests_a_source() else ref(names[0], version=names[1] if names[1:] else none) %}
     {% endif %}
     {{ return(sqlgain.opened({'model': tested}, 'model', config.get('where') or none)) }}
 {% endmacro %}
 
+{% macro tests_a_source() %}
+    {{ return('(source(' in model.test_metadata.kwargs.model) }}
+{% endmacro %}
+
 {# dbt quotes the name of a column that has `quote: true`. #}
 {% macro unquoted(name) %}
-    {{ return(name[1:-1] if name.startswith('"') and name.endswith('"') else name) }}
+    {{ return(name[1:-1] if name[0] in '"`' and name[-1] == name[0] else name) }}
 {% endmacro %}

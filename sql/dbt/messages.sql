@@ -4,12 +4,6 @@
     {% do exceptions.raise_compiler_error('sqlgain: ' ~ message) %}
 {% endmacro %}
 
-{# A condition that holds if `message` (SQL) is NULL, and else fails the statement and shows it.
-   A failed cast is the one way to do that in a view on every engine. #}
-{% macro failing_with(message) -%}
-    {{ sqlgain.cast_to("coalesce('sqlgain: ' || " ~ message ~ ", '0')", 'integer') }} = 0
-{%- endmacro %}
-
 {% macro listed(names, most=8) %}
     {% set rest = ' and ' ~ (names | length - most) ~ ' more' if names | length > most else '' %}
     {{ return('"' ~ names[:most] | join('", "') ~ '"' ~ rest) }}

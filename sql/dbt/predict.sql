@@ -9,48 +9,47 @@
     {%- set source, table = sqlgain.opened(options, 'source', where), sqlgain.opened(options, 'tree') -%}
     {%- if source is none or table is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
     {%- set stored = sqlgain.stored_tree(table) -%}
-    {%- for name in ['probabilities', 'positive', 'threshold'] if not stored.model.classes and options[name] is not none and options[name] is not false -%}
-        {%- do sqlgain.refuse('`' ~ name ~ '` is about classes, but `tree` predicts a number. Leave it out.') -%}
-    {%- endfor -%}
     {%- set names = source.columns | map(attribute='name') | list -%}
     {%- set added = sqlgain.prediction_names(stored.model.classes, options.probabilities, options.prefix) | map('lower') | list -%}
     {%- for name in names if name | lower in added -%}
         {%- do sqlgain.refuse(source.title ~ ' already has "' ~ name ~ '". Set `prefix` to give the new columns other names.') -%}
     {%- endfor -%}
-    {%- set columns = sqlgain.scoring_columns(source, stored) -%}
-    {%- set shared = sqlgain.may_be_missing(source, columns, sqlgain.shared_attributes(stored.model, columns)) -%}
-    {%- set outline = sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared) -%}
-    {%- set positive = sqlgain.positive_of(stored, options.positive) -%}
-    {%- if options.threshold is not none -%}
-        {%- if positive is none -%}
-            {%- do sqlgain.refuse('`threshold` is about one class. Name it in `positive`: `tree` has ' ~ sqlgain.listed(stored.model.classes) ~ '.') -%}
-        {%- endif -%}
-        {%- do sqlgain.apply_threshold(outline, positive, options.threshold) -%}
-    {%- endif -%}
-    {%- do sqlgain.report_unseen(source, outline, options.allow_unseen) -%}
-    {{ sqlgain.predictions(source.relation, names, outline, options.probabilities, options.prefix) }}
+    {{ sqlgain.predictions(source.relation, names, sqlgain.outline_for(source, stored, options), options.probabilities, options.prefix) }}
+{% endmacro %}
+
+{# The outline of the `stored` tree on the columns of `source`, with any threshold applied. #}
+{% macro outline_for(source, stored, options) %}
+    {% for name in ['probabilities', 'positive', 'threshold'] if not stored.model.classes and options[name] is not none and options[name] is not false %}
+        {% do sqlgain.refuse('`' ~ name ~ '` is about classes, but `tree` predicts a number. Leave it out.') %}
+    {% endfor %}
+    {% set columns = sqlgain.scoring_columns(source, stored) %}
+    {% set shared = sqlgain.may_be_missing(source, columns, sqlgain.shared_attributes(stored.model, columns)) %}
+    {% set outline = sqlgain.scoring_outline(stored.nodes, stored.model, columns, shared) %}
+    {% set positive = sqlgain.positive_of(stored, options.positive) %}
+    {% if options.threshold is not none %}
+        {% if positive is none %}
+            {% do sqlgain.refuse('`threshold` is about one class. Name it in `positive`: `tree` has ' ~ sqlgain.listed(stored.model.classes) ~ '.') %}
+        {% endif %}
+        {% do sqlgain.apply_threshold(outline, positive, options.threshold) %}
+    {% endif %}
+    {% do sqlgain.report_unseen(source, outline, options.allow_unseen) %}
+    {{ return(outline) }}
 {% endmacro %}
 
 {# The class of interest: the one `named`, or else the tree's own. In format 1 that is the rarer of two. #}
 {% macro positive_of(stored, named) %}
     {% set classes = stored.model.classes %}
     {% if named is not none %}
-        {% for label in [named, named ~ '.0'] if label in classes %}
-            {{ return(label) }}
-        {% endfor %}
-        {% set alike = [] %}
-        {% for label in classes if label.strip().casefold() == named.strip().casefold() %}
-            {% do alike.append(label) %}
-        {% endfor %}
-        {% if alike | length != 1 %}
+        {% set label = sqlgain.class_named(classes, named) %}
+        {% if label is none %}
             {% do sqlgain.refuse('`tree` has no class "' ~ named ~ '" to be `positive`. ' ~ sqlgain.closest(named, classes)) %}
         {% endif %}
-        {{ return(alike[0]) }}
+        {{ return(label) }}
     {% elif 'positive' in stored.model or classes | length != 2 %}
         {{ return(stored.model.get('positive')) }}
     {% endif %}
     {% set counts = fromjson(stored.nodes[0].class_counts) %}
-    {{ return(classes[1] if counts.get(classes[1], 0) <= counts.get(classes[0], 0) * (1 + 1e-9) else classes[0]) }}
+    {{ return(sqlgain.rarer_class(classes, [counts.get(classes[0], 0), counts.get(classes[1], 0)])) }}
 {% endmacro %}
 
 {# Log the rows for whose values `outline` has no branch, or refuse if they are most and that is not `allowed`. #}
@@ -73,24 +72,29 @@
     {% set tested = stored.nodes[1:] | map(attribute='attribute') | unique(true) | list %}
     {% set columns = {} %}
     {% for grown in stored.model.columns if grown.name in tested %}
-        {% set needed = sqlgain.needed_column(grown) %}
-        {% set column = sqlgain.column_named(source, needed.name, 'A test in `tree`') %}
-        {% set type = sqlgain.scoring_type(column, needed) %}
-        {% if type is none %}
-            {% do sqlgain.refuse(
-                '`source` has ' ~ column.type ~ ' in column "' ~ column.name ~ '", but `tree` was grown on '
-                ~ needed.stored_type ~ '. Cast the column in a model, or grow the tree again.'
-            ) %}
-        {% endif %}
-        {% do columns.update({grown.name: sqlgain.scoring_column(column, type, grown)}) %}
+        {% do columns.update({grown.name: sqlgain.matching_column(source, grown, 'A test in `tree`')}) %}
     {% endfor %}
     {{ return(columns) }}
+{% endmacro %}
+
+{# The source's column for one that the tree was `grown` on. `role` says who asks. #}
+{% macro matching_column(source, grown, role) %}
+    {% set needed = sqlgain.needed_column(grown) %}
+    {% set column = sqlgain.column_named(source, needed.name, role) %}
+    {% set type = sqlgain.scoring_type(column, needed) %}
+    {% if type is none %}
+        {% do sqlgain.refuse(
+            '`source` has ' ~ column.type ~ ' in column "' ~ column.name ~ '", but `tree` was grown on '
+            ~ needed.stored_type ~ '. Cast the column in a model, or grow the tree again.'
+        ) %}
+    {% endif %}
+    {{ return(sqlgain.scoring_column(column, type, grown)) }}
 {% endmacro %}
 
 {# The `attributes` that a scored row may lack. Sharing a row out takes much SQL, so a table gets it
    only where its rows need it. A view must be ready for any row. #}
 {% macro may_be_missing(source, columns, attributes) %}
-    {% if not (attributes and sqlgain.runs_once() and sqlgain.may_inspect(source)) %}
+    {% if not (attributes and (sqlgain.runs_once() or source.is_read_now) and sqlgain.may_inspect(source)) %}
         {{ return(attributes) }}
     {% endif %}
     {% set counts = run_query(sqlgain.any_missing(source.relation, columns.values())).rows[0] %}

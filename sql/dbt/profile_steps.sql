@@ -1,103 +1,176 @@
-{# The steps from a dataset to its ranking, each a name and its query.
+{# The steps from a dataset to its counts table and its scores, in the order of sqlgain/prepare/prepared.py.
 
-   Python looks at each result before it decides on the next scan. One statement cannot, so here a
-   scan that few columns need is joined to the list of those that do. An engine skips a scan whose
-   other side is empty. #}
+   Few columns need a second scan, so each such scan is joined to the list of those that do. In one statement, the
+   engine skips a scan whose other side is empty. Staged work leaves it out. #}
 
-{% macro whole_ranking(dataset, attributes, spares, bins, options) %}
+{# A record of the `dataset` with its `weight_scale`, its `attributes`, and the relations of their `profile`, `facts`
+   and `counts`. `ranges` has the finest groups of values that were counted. Rows that repeat a unit
+   are looked for if the dataset names none and it `seeks_unit`. #}
+{% macro counted_dataset(work, dataset, attributes, spares, bins, seeks_unit=true) %}
     {% set counted = attributes + spares %}
-    {% set plan = sqlgain.scan_plan(dataset, counted | length) %}
-    {% set steps = [['sqlgain_profile', sqlgain.profile(dataset, counted, bins, plan)]] %}
-    {% do steps.extend(sqlgain.guess_steps(dataset, attributes, spares, bins, 'sqlgain_profile', 'sqlgain_guesses')) %}
-    {% do steps.extend(sqlgain.evidence_steps(dataset, counted, 'sqlgain_guesses', 'sqlgain_units', 'sqlgain_scale')) %}
-    {% set dataset = dict(dataset, weight_scale='(select weight_scale from sqlgain_scale)') %}
-    {% set pooled = sqlgain.filtered('sqlgain_facts', 'is_pooled = 1') %}
-    {% do steps.extend([
-        ['sqlgain_facts', sqlgain.column_facts(dataset, 'sqlgain_guesses', none if dataset.unit else 'sqlgain_units', false)],
-        ['sqlgain_pooled', sqlgain.pooled_profile(dataset, 'sqlgain_profile', pooled)],
-    ]) %}
+    {% set profile = sqlgain.keep(work, 'profile', sqlgain.profile(dataset, counted, bins, sqlgain.scan_plan(dataset, counted | length))) %}
+    {% set guesses = sqlgain.keep_guesses(work, dataset, attributes, spares, bins, profile) %}
+    {% set units = sqlgain.keep_units(work, dataset, counted, guesses) if seeks_unit and not dataset.unit else none %}
+    {% set dataset = sqlgain.with_evidence(work, dataset, units) %}
+    {% set facts = sqlgain.keep(work, 'facts', sqlgain.column_facts(dataset, guesses, units and units.attributes, false)) %}
+    {% set pooled = sqlgain.keep(work, 'pooled', sqlgain.pooled_profile(dataset, profile, sqlgain.filtered(facts, 'is_pooled = 1'))) %}
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
-    {% if bins and numeric %}
-        {% do steps.extend(sqlgain.binning_steps(dataset, numeric, bins, 'sqlgain_pooled', 'sqlgain_counts')) %}
-    {% else %}
-        {% do steps.append(['sqlgain_counts', sqlgain.coded_counts(dataset, 'sqlgain_pooled', none)]) %}
-    {% endif %}
-    {% set nominal = '(select ' ~ sqlgain.split_keys(dataset) | join(', ') ~ ' from ' ~ pooled ~ ' as pooled where is_numeric = 0)' %}
-    {% set summaries = sqlgain.subquery(sqlgain.pooled_sizes(dataset, 'sqlgain_profile', nominal)) %}
-    {% do steps.extend(sqlgain.scoring_steps(dataset, 'sqlgain_counts', 'sqlgain_facts', summaries, options.cuts, 'sqlgain_')) %}
-    {% set has_parts = attributes | selectattr('part') | list %}
-    {% set useless = sqlgain.subquery(sqlgain.useless_parts(dataset, attributes, 'sqlgain_counts')) if has_parts else none %}
-    {{ return(sqlgain.with_steps(steps, sqlgain.ranking(
-        dataset, attributes, 'sqlgain_counts', 'sqlgain_facts', 'sqlgain_intervals', 'sqlgain_scores', 'sqlgain_chosen', options.base, options.order, useless
-    ))) }}
+    {% set binned = sqlgain.keep_bins(work, dataset, numeric, bins, pooled) if bins and numeric else {'profile': pooled, 'bins': none} %}
+    {{ return({
+        'dataset': dataset, 'attributes': attributes, 'profile': profile, 'facts': facts, 'ranges': binned.profile,
+        'counts': sqlgain.keep(work, 'counts', sqlgain.coded_counts(dataset, binned.profile, binned.bins)),
+    }) }}
 {% endmacro %}
 
-{# The steps from a `profile` to the `guessed_kinds` in the step called `guesses`. #}
-{% macro guess_steps(dataset, attributes, spares, bins, profile, guesses) %}
-    {% set guessed = sqlgain.guessed_kinds(sqlgain.subquery(sqlgain.profile_summary(dataset, profile)), attributes, spares) %}
+{# The `counted_dataset` of staged work on a source's attributes and the parts of its dates. #}
+{% macro counted_source(work, source, options) %}
+    {% set source = sqlgain.read_now(source) %}
+    {% set dataset = sqlgain.chosen_dataset(source, options) %}
+    {% set attributes = sqlgain.chosen_attributes(source, dataset, options) %}
+    {% set spares = sqlgain.spares_of(source, dataset, attributes) %}
+    {% set dataset = sqlgain.with_target(work, source, sqlgain.prepared(work, source, dataset, attributes + spares, options), options) %}
+    {% set attributes = sqlgain.with_text_dates(dataset.relation, attributes) %}
+    {% set bins = options.bins if dataset.rows > sqlgain.most_exact_rows(attributes) else 0 %}
+    {{ return(sqlgain.counted_dataset(work, dataset, sqlgain.with_date_parts(source, attributes, spares, options), spares, bins)) }}
+{% endmacro %}
+
+{# The relation of the `guessed_kinds` of a `profile`. #}
+{% macro keep_guesses(work, dataset, attributes, spares, bins, profile) %}
+    {% set guesses = sqlgain.keep(work, 'guesses', sqlgain.guessed_kinds(sqlgain.subquery(sqlgain.profile_summary(dataset, profile)), attributes, spares)) %}
     {% set numbers = [] %}
     {% for attribute in attributes + spares if bins and attribute.kind == 'numeric' and sqlgain.is_number(attribute.type) %}
         {% do numbers.append(attribute) %}
     {% endfor %}
+    {% set candidates = sqlgain.subquery(sqlgain.sample_candidates(guesses, false)) %}
+    {% set numbers = numbers and sqlgain.listed_attributes(work, numbers, candidates) %}
     {% if not numbers %}
-        {{ return([[guesses, guessed]]) }}
+        {{ return(guesses) }}
     {% endif %}
-    {% set first, candidates = guesses ~ '_first', guesses ~ '_candidates' %}
-    {% set sample = sqlgain.sample_summary(dataset, numbers, sqlgain.scan_plan(dataset, attributes | length), sqlgain.only_attributes(candidates)) %}
-    {{ return([
-        [first, guessed],
-        [candidates, sqlgain.sample_candidates(first, false)],
-        [guesses, sqlgain.resampled_kinds(dataset, first, sqlgain.subquery(sample))],
-    ]) }}
+    {% set wanted = sqlgain.only_attributes(sqlgain.keep(work, 'candidates', sqlgain.sample_candidates(guesses, false))) %}
+    {% set sample = sqlgain.sample_summary(dataset, numbers, sqlgain.scan_plan(dataset, attributes | length), wanted) %}
+    {{ return(sqlgain.keep(work, 'better_guesses', sqlgain.resampled_kinds(dataset, guesses, sqlgain.subquery(sample)))) }}
 {% endmacro %}
 
-{# The steps to the one `weight_scale` in the step called `scale`. Unless the dataset has a unit, they
-   look for one, and list the `unit_attributes` in the step called `units`. #}
-{% macro evidence_steps(dataset, attributes, guesses, units, scale) %}
+{# The relations of the unit `attributes` and of the suspects' exact `profile`; none if there is no suspect. #}
+{% macro keep_units(work, dataset, attributes, guesses) %}
+    {% set attributes = sqlgain.listed_attributes(work, attributes, sqlgain.subquery(sqlgain.unit_suspects(dataset, guesses))) %}
+    {% if not attributes %}
+        {{ return(none) }}
+    {% endif %}
     {% set whole = dict(dataset, segment=none) %}
-    {% if dataset.unit %}
-        {% set profile = sqlgain.profile(whole, [sqlgain.as_attribute(dataset.unit, 0, true, false)], 0, sqlgain.stacking(1)) %}
-        {{ return([[scale, sqlgain.weight_scale(sqlgain.subquery(sqlgain.unit_totals(sqlgain.subquery(profile))))]]) }}
-    {% endif %}
-    {% set suspects, profile = units ~ '_suspects', units ~ '_profile' %}
-    {% set totals -%}
-        (
-            select weight, squares
-            from ({{ sqlgain.unit_totals(profile) }}) as unit_totals
-            where attribute in (select attribute from {{ units }} where preference = 1)
-            union all
-            select weight, squares
-            from {{ dataset.totals }} as class_totals
-            where label is not null and not exists (select 1 from {{ units }})
-        )
-    {%- endset %}
-    {{ return([
-        [suspects, sqlgain.unit_suspects(dataset, guesses)],
-        [profile, sqlgain.profile(whole, attributes, 0, sqlgain.stacking(200), sqlgain.only_attributes(suspects))],
-        [units, sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(whole, profile)), suspects)],
-        [scale, sqlgain.weight_scale(totals)],
-    ]) }}
+    {% set suspects = sqlgain.keep(work, 'suspects', sqlgain.unit_suspects(dataset, guesses)) %}
+    {% set profile = sqlgain.keep(work, 'repeats', sqlgain.profile(whole, attributes, 0, sqlgain.stacking(200), sqlgain.only_attributes(suspects))) %}
+    {% set units = sqlgain.unit_attributes(sqlgain.subquery(sqlgain.repeat_summary(whole, profile)), suspects) %}
+    {{ return({'profile': profile, 'attributes': sqlgain.keep(work, 'units', units)}) }}
 {% endmacro %}
 
-{# The steps of macros/binning.sql, from a `profile` to the counts table in the step called `counts`. #}
-{% macro binning_steps(dataset, attributes, bins, profile, counts) %}
+{# The relation of the totals that the `weight_scale` comes from: those of the dataset's unit, or of the best of
+   the `units` that were found, or else of the rows. #}
+{% macro evidence_totals(dataset, units) %}
+    {% if dataset.unit %}
+        {% set profile = sqlgain.profile(dict(dataset, segment=none), [sqlgain.as_attribute(dataset.unit, 0, true, false)], 0, sqlgain.stacking(1)) %}
+        {{ return(sqlgain.subquery(sqlgain.unit_totals(sqlgain.subquery(profile)))) }}
+    {% elif not units %}
+        {{ return(sqlgain.filtered(dataset.totals, 'label is not null')) }}
+    {% endif %}
+    (
+        select weight, squares
+        from ({{ sqlgain.unit_totals(units.profile) }}) as unit_totals
+        where attribute in (select attribute from {{ units.attributes }} as found where preference = 1)
+        union all
+        select weight, squares
+        from {{ dataset.totals }} as class_totals
+        where label is not null and not exists (select 1 from {{ units.attributes }} as found)
+    )
+{% endmacro %}
+
+{# `dataset` with its `weight_scale`. In staged work that is a number, and there is the `evidence` of all rows too. #}
+{% macro with_evidence(work, dataset, units) %}
+    {% set query = sqlgain.weight_scale(sqlgain.evidence_totals(dataset, units)) %}
+    {% if not work.is_staged %}
+        {{ return(dict(dataset, weight_scale='(select weight_scale from ' ~ sqlgain.keep(work, 'scale', query) ~ ')')) }}
+    {% endif %}
+    {% set scale = sqlgain.steady(sqlgain.fetch(work, query)[0].weight_scale) if dataset.unit or dataset.weight or units else 1.0 %}
+    {{ return(dict(dataset, weight_scale=scale, evidence=(scale * dataset.class_weights | sum) | round(6))) }}
+{% endmacro %}
+
+{# The steps of macros/binning.sql. Gives the relations of the finest `profile` and of its `bins`. #}
+{% macro keep_bins(work, dataset, attributes, bins, profile) %}
+    {% set first = {'profile': profile, 'buckets': sqlgain.keep(work, 'buckets', sqlgain.buckets(profile, bins))} %}
+    {% set second = sqlgain.keep_divided(work, 'parts', dataset, attributes, bins, first, sqlgain.crowded_buckets(first.buckets, bins)) %}
+    {% set telling = sqlgain.keep(work, 'telling', sqlgain.telling_numbers(dataset, second.profile, second.buckets, bins)) %}
+    {% set numbers = sqlgain.keep(work, 'bucket_counts', sqlgain.bucket_counts(dataset, second.profile, sqlgain.of_listed_attributes(second.buckets, telling), bins)) %}
+    {% set cuts = sqlgain.keep_cuts(work, 'bucket_cuts', dataset, numbers, ['attribute']) %}
+    {% set steps = sqlgain.keep(work, 'steps', sqlgain.sharp_steps(dataset, numbers, cuts, bins)) %}
+    {% set third = sqlgain.keep_divided(work, 'pieces', dataset, attributes, bins, second, sqlgain.crowded_buckets(second.buckets, bins, steps)) %}
+    {% set finest = sqlgain.subquery(sqlgain.bucket_counts(dataset, third.profile, third.buckets, bins)) %}
+    {% set edges = sqlgain.keep(work, 'bin_edges', sqlgain.step_edges(dataset, finest, steps)) %}
+    {{ return({'profile': third.profile, 'bins': sqlgain.keep(work, 'bins', sqlgain.binned_buckets(third.buckets, edges, bins))}) }}
+{% endmacro %}
+
+{# A `histogram` (its `profile` and `buckets`) with the `crowded` buckets divided `into` parts or pieces. #}
+{% macro keep_divided(work, into, dataset, attributes, bins, histogram, crowded) %}
     {% set plan = sqlgain.scan_plan(dataset, attributes | length) %}
-    {% set parts = sqlgain.finer_profile(sqlgain.bucket_parts, dataset, attributes, plan, 'sqlgain_crowded_1') %}
-    {% set pieces = sqlgain.finer_profile(sqlgain.part_pieces, dataset, attributes, plan, 'sqlgain_crowded_2') %}
-    {% set finest = sqlgain.subquery(sqlgain.bucket_counts(dataset, 'sqlgain_profile_3', 'sqlgain_buckets_3', bins)) %}
-    {{ return([
-        ['sqlgain_crowded_1', sqlgain.crowded_buckets(sqlgain.subquery(sqlgain.buckets(profile, bins)), bins)],
-        ['sqlgain_profile_2', sqlgain.divided_profile(dataset, profile, 'sqlgain_crowded_1', sqlgain.subquery(parts))],
-        ['sqlgain_buckets_2', sqlgain.buckets('sqlgain_profile_2', bins)],
-        ['sqlgain_telling', sqlgain.telling_numbers(dataset, 'sqlgain_profile_2', 'sqlgain_buckets_2', bins)],
-        ['sqlgain_bucket_counts', sqlgain.bucket_counts(dataset, 'sqlgain_profile_2', sqlgain.of_listed_attributes('sqlgain_buckets_2', 'sqlgain_telling'), bins)],
-        ['sqlgain_bucket_cuts', sqlgain.mdl_cuts(dataset, 'sqlgain_bucket_counts', ['attribute'])],
-        ['sqlgain_steps', sqlgain.sharp_steps(dataset, 'sqlgain_bucket_counts', 'sqlgain_bucket_cuts', bins)],
-        ['sqlgain_crowded_2', sqlgain.crowded_buckets('sqlgain_buckets_2', bins, 'sqlgain_steps')],
-        ['sqlgain_profile_3', sqlgain.divided_profile(dataset, 'sqlgain_profile_2', 'sqlgain_crowded_2', sqlgain.subquery(pieces))],
-        ['sqlgain_buckets_3', sqlgain.buckets('sqlgain_profile_3', bins)],
-        ['sqlgain_bin_edges', sqlgain.step_edges(dataset, finest, 'sqlgain_steps')],
-        ['sqlgain_bins', sqlgain.binned_buckets('sqlgain_buckets_3', 'sqlgain_bin_edges', bins)],
-        [counts, sqlgain.coded_counts(dataset, 'sqlgain_profile_3', 'sqlgain_bins')],
-    ]) }}
+    {% set divided = sqlgain.keep(work, 'crowded_for_' ~ into, crowded) %}
+    {% set attributes = sqlgain.listed_attributes(work, attributes, divided) %}
+    {% if not attributes %}
+        {{ return(histogram) }}
+    {% endif %}
+    {% set finer = sqlgain.finer_profile(sqlgain.bucket_parts if into == 'parts' else sqlgain.part_pieces, dataset, attributes, plan, divided) %}
+    {% set profile = sqlgain.keep(work, 'profile_in_' ~ into, sqlgain.divided_profile(dataset, histogram.profile, divided, sqlgain.subquery(finer))) %}
+    {{ return({'profile': profile, 'buckets': sqlgain.keep(work, 'buckets_in_' ~ into, sqlgain.buckets(profile, bins))}) }}
+{% endmacro %}
+
+{# The relation of the `mdl_cuts` of `numbers`. Staged work halves the intervals in one statement for each round.
+   They are few, so each round gets those of the last as constants. #}
+{% macro keep_cuts(work, name, dataset, numbers, keys) %}
+    {% if not work.is_staged %}
+        {{ return(sqlgain.keep(work, name, sqlgain.mdl_cuts(dataset, numbers, keys))) }}
+    {% endif %}
+    {% set types = {} %}
+    {% for key in keys + ['above', 'up_to', 'next_code'] %}
+        {% do types.update({key: sqlgain.key_columns(dataset).get(key, 'bigint')}) %}
+    {% endfor %}
+    {% set rounds, found = [sqlgain.whole_intervals(numbers, keys)], [] %}
+    {# Jinja has no `while`. The rounds end long before this. #}
+    {% for _ in range(100000) %}
+        {% set halves = sqlgain.fetch(work, sqlgain.halved_intervals(dataset, numbers, sqlgain.subquery(rounds[-1]), keys, none)) %}
+        {% if not halves %}
+            {{ return(sqlgain.keep(work, name, sqlgain.cuts_among(sqlgain.subquery(sqlgain.constant_records(types, found)), keys))) }}
+        {% endif %}
+        {% do found.extend(halves | selectattr('next_code')) %}
+        {% do rounds.append(sqlgain.constant_records(types, halves)) %}
+    {% endfor %}
+{% endmacro %}
+
+{# The relations of the `scoring_steps` of a `counted_dataset`, by their names. #}
+{% macro keep_scores(work, counted, cuts) %}
+    {% set dataset, keys = counted.dataset, sqlgain.split_keys(counted.dataset) %}
+    {% set pooled = '(select ' ~ keys | join(', ') ~ ' from ' ~ counted.facts ~ ' as facts where is_pooled = 1 and is_numeric = 0)' %}
+    {% set summaries = sqlgain.subquery(sqlgain.pooled_sizes(dataset, counted.profile, pooled)) %}
+    {% set kept = {} %}
+    {% for relation, query in sqlgain.scoring_steps(dataset, counted.counts, counted.facts, summaries, cuts, work.prefix) %}
+        {% set name = relation[work.prefix | length:] %}
+        {% do kept.update({
+            name: sqlgain.keep_cuts(work, name, dataset, kept.numbers, keys) if name == 'cuts' else sqlgain.keep(work, name, query)
+        }) %}
+    {% endfor %}
+    {{ return(kept) }}
+{% endmacro %}
+
+{# The relation of the `useless_parts` of a `counted_dataset`; none if it has no parts of dates. #}
+{% macro keep_useless_parts(work, counted) %}
+    {% if not counted.attributes | selectattr('part') | list %}
+        {{ return(none) }}
+    {% endif %}
+    {{ return(sqlgain.keep(work, 'useless', sqlgain.useless_parts(counted.dataset, counted.attributes, counted.counts))) }}
+{% endmacro %}
+
+{# The query for the ranking of a `counted_dataset`. #}
+{% macro ranking_of(work, counted, options) %}
+    {% set kept = sqlgain.keep_scores(work, counted, options.cuts) %}
+    {{ return(sqlgain.ranking(
+        counted.dataset, counted.attributes, counted.counts, counted.facts, kept.intervals, kept.scores, kept.chosen,
+        options.base, options.order, sqlgain.keep_useless_parts(work, counted)
+    )) }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# The `rank` and `entropy` models. Each is one statement, and makes no working table. #}
+{# The `rank` and `entropy` models. #}
 
 {% macro rank(
     source, target, columns=none, exclude=none, nominal=none, numeric=none, where=none, weight=none,
@@ -12,12 +12,8 @@
     }, kwargs) -%}
     {%- set source = sqlgain.opened(options, 'source', where) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
-    {%- set ranking = sqlgain.ranking_statement(source, options) -%}
-    {%- if adapter.type() == 'postgres' and not sqlgain.runs_once() -%}
-        {%- set ranking = sqlgain.postgres_without_jit(ranking, sqlgain.ranking_types(by is not none)) -%}
-    {%- endif -%}
-    select * from ({{ ranking }}) as ranking
-    order by {% if by is not none %}{{ sqlgain.segment_order(sqlgain.column_named(source, by, '`by`')) }} nulls last, {% endif %}{{ sqlgain.quoted('rank') }}
+    select * from ({{ sqlgain.ranking_table(source, options) }}) as ranking
+    order by {% if by is not none %}{{ sqlgain.segment_order(sqlgain.column_named(source, by, '`by`')) }} nulls last, {% endif %}{{ sqlgain.own_name('rank') }}
 {% endmacro %}
 
 {# Segments that are numbers are in the order of their size, and others in that of their text. #}
@@ -33,46 +29,86 @@
     }, kwargs) -%}
     {%- set source = sqlgain.opened(options, 'source', where) -%}
     {%- if source is none %}{{ return(sqlgain.not_built_yet()) }}{% endif -%}
-    {%- set plan = sqlgain.prepared(source, sqlgain.chosen_dataset(source, options), [], options) -%}
-    {%- set steps = sqlgain.summary_steps(source, plan, options) -%}
+    {%- set work = sqlgain.one_statement() -%}
+    {%- set dataset = sqlgain.prepared(work, source, sqlgain.chosen_dataset(source, options), [], options) -%}
     {%- set query = sqlgain.entropies(sqlgain.filtered('sqlgain_totals', 'label is not null'), [], options.base) -%}
-    {%- do sqlgain.settled_summary(source, steps) -%}
-    {{ sqlgain.with_steps(steps, sqlgain.guarded(query)) }}
+    {%- if sqlgain.may_inspect(source) %}{% do sqlgain.with_classes(work, source, dataset, options) %}{% endif -%}
+    {{ sqlgain.with_steps(work.steps + sqlgain.summary_steps(source, dataset, options), sqlgain.guarded(query)) }}
 {% endmacro %}
 
 {# One row per attribute and segment: the ranking table, in no order. #}
+{% macro ranking_table(source, options) %}
+    {% set types = sqlgain.ranking_types(options.by is not none) %}
+    {% if sqlgain.ranks_in_one_statement() and not sqlgain.needs_measuring(source, options) %}
+        {% set query = sqlgain.ranking_statement(source, options) %}
+        {{ return(query if sqlgain.runs_once() else sqlgain.for_view(query, types)) }}
+    {% elif not sqlgain.has_rows() %}
+        {% do sqlgain.chosen_attributes(source, sqlgain.chosen_dataset(source, options), options) %}
+        {{ return(sqlgain.not_computed(types)) }}
+    {% endif %}
+    {% set work = sqlgain.staged(source) %}
+    {% set counted = sqlgain.counted_source(work, source, options) %}
+    {% set scores, attribute_types = sqlgain.fetch(work, sqlgain.ranking_of(work, counted, options)), {} %}
+    {% for attribute in counted.attributes %}
+        {% do attribute_types.update({attribute.name: attribute.type}) %}
+    {% endfor %}
+    {% for score in scores %}
+        {% do score.update(
+            cuts=score.cuts and sqlgain.canonical_cuts(score.cuts, attribute_types[score.attribute]),
+            segment=score.segment and sqlgain.canonical(score.segment, counted.dataset.segment.type)
+        ) %}
+    {% endfor %}
+    {{ return(sqlgain.finished(work, types, scores)) }}
+{% endmacro %}
+
+{# Whether the target's mean and spread must be known first, which takes staged work. A source that is a
+   view is not computed twice just to find that out. #}
+{% macro needs_measuring(source, options) %}
+    {% set dataset = sqlgain.chosen_dataset(source, options) %}
+    {% if not (sqlgain.has_rows() and sqlgain.may_be_measurement(source, dataset, options)) or sqlgain.is_named_in_hook(source) %}
+        {{ return(false) }}
+    {% endif %}
+    {{ return(
+        (source.computed and sqlgain.runs_once() and not pre_hooks) or sqlgain.is_measurement(sqlgain.one_statement(), source, dataset, options)
+    ) }}
+{% endmacro %}
+
+{# The ranking of a target with classes, as one statement. #}
 {% macro ranking_statement(source, options) %}
     {% set dataset = sqlgain.chosen_dataset(source, options) %}
     {% set attributes = sqlgain.chosen_attributes(source, dataset, options) %}
-    {% set used = attributes | map(attribute='name') | list + sqlgain.role_names(dataset) %}
-    {% set spares = [] if dataset.unit else sqlgain.spare_keys(source.columns, used, attributes | length) %}
-    {% set plan = sqlgain.prepared(source, dataset, attributes + spares, options) %}
-    {% set steps = sqlgain.summary_steps(source, plan, options) %}
-    {% set settled = sqlgain.settled_summary(source, steps) %}
-    {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
-    {% set exact_rows = sqlgain.exact_rows(numeric | length) %}
-    {% set taken = options.exclude + source.columns | map(attribute='name') | list %}
-    {% set attributes = attributes + sqlgain.date_parts(attributes, taken, attributes | length + spares | length) %}
-    {% if settled is not none %}
-        {% set bins = options.bins if settled.rows > exact_rows else 0 %}
-        {{ return(sqlgain.with_steps(plan.steps, sqlgain.whole_ranking(dict(plan.dataset, **settled), attributes, spares, bins, options))) }}
+    {% set spares = sqlgain.spares_of(source, dataset, attributes) %}
+    {% set work = sqlgain.one_statement() %}
+    {% set dataset = sqlgain.prepared(work, source, dataset, attributes + spares, options) %}
+    {% set settled = sqlgain.with_classes(work, source, dataset, options) if sqlgain.may_inspect(source) else none %}
+    {% set attributes = sqlgain.with_text_dates(source.relation, attributes) if settled else attributes %}
+    {% set exact_rows = sqlgain.most_exact_rows(attributes) %}
+    {% set attributes = sqlgain.with_date_parts(source, attributes, spares, options) %}
+    {% if settled and sqlgain.runs_once() %}
+        {{ return(sqlgain.whole_ranking(work, settled, attributes, spares, options.bins if settled.rows > exact_rows else 0, options)) }}
     {% endif %}
 
     {# The number of rows is not known yet, so it lets them into one of two rankings. #}
     {% set ways = {0: 'row_count > 0'} %}
-    {% if options.bins and numeric %}
+    {% if options.bins and attributes | selectattr('kind', 'eq', 'numeric') | list %}
         {% set ways = {0: 'row_count <= ' ~ exact_rows, options.bins: 'row_count > ' ~ exact_rows} %}
     {% endif %}
     {% set rankings = [] %}
     {% for bins, condition in ways.items() %}
-        {% set dataset = dict(
-            plan.dataset,
-            relation=sqlgain.filtered(plan.dataset.relation, '(select problem is null and ' ~ condition ~ ' from sqlgain_summary)'),
+        {% set admitted = dict(
+            dataset,
+            relation=sqlgain.filtered(dataset.relation, '(select problem is null and ' ~ condition ~ ' from sqlgain_summary)'),
             totals='sqlgain_totals'
         ) %}
-        {% do rankings.append('select * from (' ~ sqlgain.whole_ranking(dataset, attributes, spares, bins, options) ~ ') as ranking') %}
+        {% set ranking = sqlgain.whole_ranking(sqlgain.one_statement(), admitted, attributes, spares, bins, options) %}
+        {% do rankings.append('select * from (' ~ ranking ~ ') as ranking') %}
     {% endfor %}
-    {{ return(sqlgain.with_steps(steps, sqlgain.guarded(sqlgain.union_all(rankings)))) }}
+    {{ return(sqlgain.with_steps(work.steps + sqlgain.summary_steps(source, dataset, options), sqlgain.guarded(sqlgain.union_all(rankings)))) }}
+{% endmacro %}
+
+{% macro whole_ranking(work, dataset, attributes, spares, bins, options) %}
+    {% set query = sqlgain.ranking_of(work, sqlgain.counted_dataset(work, dataset, attributes, spares, bins), options) %}
+    {{ return(sqlgain.with_steps(work.steps, query)) }}
 {% endmacro %}
 
 {# The ranking table's columns and their types. #}

@@ -1,4 +1,5 @@
-{# A ref() or source() as a record with a `title`, a `relation` and `columns`. #}
+{# A ref() or source() as a record with a `title`, a `relation` and `columns`. It `is_read_now` if the model's
+   work is staged. #}
 
 {# The relation in `options[argument]`; none if it is not built yet and dbt is only compiling. #}
 {% macro opened(options, argument, where=none) %}
@@ -8,10 +9,8 @@
             '`' ~ argument ~ '` is an ephemeral model, whose columns cannot be looked up. Make it a view or a table.'
         ) %}
     {% endif %}
-    {% if adapter.type() == 'postgres' %}
-        {% do sqlgain.apply_postgres_settings() %}
-    {% endif %}
-    {% set entry = sqlgain[adapter.type() ~ '_catalogue_entry'](relation) %}
+    {% do sqlgain.prepare_session() %}
+    {% set entry = sqlgain.catalogue_entry(relation) %}
     {% if entry is none %}
         {% if sqlgain.is_building() %}
             {% do sqlgain.refuse('`' ~ argument ~ '` names ' ~ relation.render() ~ ', which does not exist. Build it first.') %}
@@ -26,9 +25,20 @@
     {# Under --empty and --sample a relation is a subquery, which may bring an alias of its own. #}
     {% set rows = relation.render() if relation | string == relation.render() else '(select * from ' ~ relation ~ ')' %}
     {{ return({
-        'title': relation.render(), 'columns': columns, 'computed': entry.computed,
+        'title': relation.render(), 'columns': columns, 'computed': entry.computed, 'is_read_now': false,
+        'database': relation.database, 'schema': relation.schema, 'identifier': relation.identifier,
         'relation': rows if where is none else sqlgain.filtered(rows, where),
     }) }}
+{% endmacro %}
+
+{# `source`, for staged work. That is done before any pre-hook runs. #}
+{% macro read_now(source) %}
+    {% if sqlgain.is_named_in_hook(source) %}
+        {% do sqlgain.refuse(
+            'A pre-hook names ' ~ source.title ~ ', but this result is computed before the pre-hooks run. Change those rows in an earlier model.'
+        ) %}
+    {% endif %}
+    {{ return(dict(source, is_read_now=true)) }}
 {% endmacro %}
 
 {# What `dbt compile` gives before the relations exist. It cannot pass for a result. #}
@@ -36,21 +46,27 @@
     select 1 as not_built_yet where {{ sqlgain.failing_with("'This was compiled before its inputs were built. Run dbt build.'") }}
 {%- endmacro %}
 
-{# The column called `name`, or the only one that differs in case or padding. `role` says who asks. #}
-{% macro column_named(source, name, role) %}
+{# The column called `name`, or the only one that differs in case or padding; or none. #}
+{% macro found_column(source, name) %}
     {% set found = source.columns | selectattr('name', 'eq', name) | list %}
     {% if not found %}
-        {% for column in source.columns if column.name.strip().casefold() == name.strip().casefold() %}
+        {% for column in source.columns if column.name | trim | lower == name | trim | lower %}
             {% do found.append(column) %}
         {% endfor %}
     {% endif %}
-    {% if found | length != 1 %}
+    {{ return(found[0] if found | length == 1 else none) }}
+{% endmacro %}
+
+{# The `found_column`, which must be there. `role` says who asks. #}
+{% macro column_named(source, name, role) %}
+    {% set column = sqlgain.found_column(source, name) %}
+    {% if column is none %}
         {% do sqlgain.refuse(
             role ~ ' names "' ~ name ~ '", but ' ~ source.title ~ ' has no such column. '
             ~ sqlgain.closest(name, source.columns | map(attribute='name') | list)
         ) %}
     {% endif %}
-    {{ return(found[0]) }}
+    {{ return(column) }}
 {% endmacro %}
 
 {# The source's own names for the columns listed in `options[argument]`. #}

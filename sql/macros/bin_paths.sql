@@ -4,9 +4,14 @@
    level moved to that bin, and its `score`. Its text `ends` has a digit for each place, from the last
    back to the first, which is 1 where a bin ends. #}
 
-{# The digits of `ends` for one of the candidate bins called `bin`. There are never 64 places. #}
+{# A number has at most three fine bins in each twentieth. #}
+{% macro most_places() %}
+    {{ return(64) }}
+{% endmacro %}
+
+{# The digits of `ends` for one of the candidate bins called `bin`. #}
 {% macro bin_digits(bin) -%}
-    substr('1{{ '0' * 63 }}', 1, {{ sqlgain.cast_to(bin ~ '.last_place - ' ~ bin ~ '.first_place + 1', 'integer') }})
+    substr('1{{ '0' * sqlgain.most_places() }}', 1, {{ sqlgain.cast_to(bin ~ '.last_place - ' ~ bin ~ '.first_place + 1', 'integer') }})
 {%- endmacro %}
 
 {# One row per path of one bin. #}

@@ -23,7 +23,7 @@
     from (
         select
             attribute, class, weight,
-            case when {{ sqlgain.is_known() }} = 1 then sum(weight) over (partition by attribute, bucket, label)
+            case when {{ sqlgain.is_known() }} = 1 then sum(weight) over (partition by attribute, {{ sqlgain.partition_key('bucket', 'double') }}, label)
                 else weight / row_count
             end as unit_weight
         from {{ profile }} as profile

@@ -78,3 +78,21 @@
     group by attribute
     having sum(unmatched) / 2 >= 0.95 or max(is_ordered * abs(distance)) >= 0.95
 {% endmacro %}
+
+{# The type in which values of both types can be compared, or none. Of two kinds of moment, that is the finer one. #}
+{% macro common_type(one, other) %}
+    {% set types = [one, other] %}
+    {% if one == other %}
+        {{ return(one) }}
+    {% elif sqlgain.comparable(one) != sqlgain.comparable(other) %}
+        {{ return(none) }}
+    {% elif sqlgain.family(one) == 'integer' and sqlgain.family(other) == 'integer' %}
+        {{ return('hugeint' if types | select('in', ['hugeint', 'ubigint', 'uhugeint']) | list else 'bigint') }}
+    {% elif sqlgain.is_number(one) %}
+        {# 0.1 is not the same number as a real and as a double. #}
+        {{ return('real' if 'real' in types else 'double') }}
+    {% elif sqlgain.family(one) == 'text' %}
+        {{ return('enum') }}
+    {% endif %}
+    {{ return(['timestamptz', 'timestamp_ns', 'timestamp', 'date'] | select('in', types) | first) }}
+{% endmacro %}

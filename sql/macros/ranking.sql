@@ -166,7 +166,7 @@
         {{ sqlgain.cast_to(
             'row_number() over (' ~ segments ~ ' order by ' ~ sqlgain.sort_key(order)
             ~ ('' if order == 'conditional_entropy' else ' desc') ~ ', uselessness, attribute)', 'integer'
-        ) }} as {{ sqlgain.quoted('rank') }},
+        ) }} as {{ sqlgain.own_name('rank') }},
         name as attribute,
         case when cuts is null then 'nominal' else 'numeric' end as kind,
         gain, adjusted_gain, explained, conditional_entropy,

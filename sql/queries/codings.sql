@@ -1,13 +1,5 @@
 {# What Python must know of the counts table, to encode rows and to word a tree's tests. #}
 
-{# One row per attribute: its facts, its highest code, and whether its codes are bins. #}
-{% macro coding_facts(facts, counts) %}
-    select attribute, distinct_values, has_missing, is_identifier, is_numeric, is_pooled, is_whole, size, binned
-    from {{ facts }} as facts
-    join (select attribute, max(code) as size, max(binned) as binned from {{ counts }} as counts group by attribute) as codes
-        using (attribute)
-{% endmacro %}
-
 {# One row per code of the attributes numbered `indexes`, with its value or range. #}
 {% macro code_ranges(counts, indexes) %}
     select distinct attribute, code, label, low, high
@@ -83,8 +75,3 @@
     join {{ counts }} as counts using (attribute, code)
     where is_cut = 1 or (next_part > part and (has_cuts = 0 or {{ always }}))
 {% endmacro %}
-
-{# One row per attribute whose number is a code in no order. #}
-{% macro scattered_attributes(chosen) -%}
-    select attribute from {{ chosen }} where is_scattered = 1
-{%- endmacro %}

@@ -7,15 +7,11 @@ from dataclasses import replace
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, listed, option
-from sqlgain.io.columns import Column, family
+from sqlgain.io.columns import Column
 from sqlgain.io.files import is_data_file
 from sqlgain.io.sources import Source, open_source
 from sqlgain.io.text_dates import text_dates
 from sqlgain.options import FILE_OPTIONS, Options
-from sqlgain.templates import macros
-
-#: Of two kinds of moment, both are read as the one that comes first here.
-_MOMENTS = ("timestamptz", "timestamp_ns", "timestamp", "date")
 
 
 def open_both(
@@ -62,10 +58,10 @@ def stacked(
     types = {}
     empty: tuple[list[str], list[str]] = ([], [])
     for name, (old, new) in pairs.items():
-        type_ = _common_type(old.type, new.type)
+        type_ = sql.common_type(old.type, new.type)
         if type_ is None:
             old_type, new_type = _type_of(workspace, earlier, old), _type_of(workspace, later, new)
-            type_ = _common_type(old_type or new.type, new_type or old_type or new.type)
+            type_ = sql.common_type(old_type or new.type, new_type or old_type or new.type)
             for names, found in zip(empty, (old_type, new_type), strict=True):
                 names += [] if found else [name]
         if type_ is None:
@@ -105,21 +101,6 @@ def stacked(
         table=None,
     )
     return both, unmatched
-
-
-def _common_type(one: str, other: str) -> str | None:
-    """The type in which values of both types can be compared, if there is one."""
-    sql, types = macros(), {one, other}
-    if one == other:
-        return one
-    if sql.comparable(one) != sql.comparable(other):
-        return None
-    if sql.is_number(one):
-        if family(one) == family(other) == "integer":
-            return "hugeint" if types & {"hugeint", "ubigint", "uhugeint"} else "bigint"
-        # 0.1 is not the same number as a real and as a double.
-        return "real" if "real" in types else "double"
-    return "enum" if family(one) == "text" else min(types, key=_MOMENTS.index)
 
 
 def _type_of(workspace: Workspace, source: Source, column: Column) -> str | None:

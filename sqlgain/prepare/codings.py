@@ -13,8 +13,6 @@ from sqlgain.prepare.prepared import Prepared
 
 #: The codes of an identifier.
 PRESENT, ABSENT = 1, 2
-#: With fewer values than this, thresholds can pick out any of them.
-_FEWEST_SCATTERED_VALUES = 8
 #: With fewer different times than this, each is a period and not a particular day.
 _FEWEST_TIMES = 25
 
@@ -126,10 +124,7 @@ def scattered_numbers(prepared: Prepared, facts: dict[Attribute, Facts]) -> set[
     candidates = [
         attribute.index
         for attribute, fact in facts.items()
-        if scorer.sql.is_number(attribute.type)
-        and fact.is_whole
-        and not (attribute.declared or fact.binned or fact.is_pooled)
-        and _FEWEST_SCATTERED_VALUES <= fact.size <= scorer.sql.most_values_read_singly()
+        if scorer.sql.may_be_scattered(attribute, fact)
     ]
     if not candidates or prepared.options.cuts != "auto":
         return set()

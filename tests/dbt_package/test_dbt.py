@@ -1,7 +1,5 @@
 """The dbt macros against Python, in one project that real dbt builds on each engine."""
 
-import json
-from collections import Counter
 from types import SimpleNamespace
 
 import duckdb
@@ -9,6 +7,7 @@ import pytest
 
 import sqlgain
 from tests.helpers import dbt_cases as cases
+from tests.helpers.dbt_calls import assert_same_rows, model_text, python_rows, without_rules
 from tests.helpers.dbt_projects import Project, empty_warehouse
 
 pytestmark = pytest.mark.dbt
@@ -21,6 +20,14 @@ OTHER_MODELS = {
     "hooked": """
         {{ config(materialized='table', pre_hook='insert into unloaded select * from nested') }}
         {{ sqlgain.rank(source('raw', 'unloaded'), 'churned') }}
+    """,
+    "hooked_breakdown": """
+        {{ config(pre_hook='insert into unloaded select * from nested') }}
+        {{ sqlgain.breakdown(source('raw', 'unloaded'), 'churned') }}
+    """,
+    "hooked_elsewhere": """
+        {{ config(pre_hook='select 1 from shop_view') }}
+        {{ sqlgain.rank(source('raw', 'shop'), 'spend', columns='plan') }}
     """,
     "settings": """
         {{ config(materialized='table', enabled=target.type == 'postgres') }}
@@ -44,15 +51,6 @@ CALLS = {
     **OTHER_CALLS,
     **{f"refused_{name}": call for name, (call, _) in cases.REFUSED.items()},
 }
-
-
-def model_text(materialized, macro, source, arguments):
-    given = "".join(
-        f", {name}=source('raw', {value!r})" if name == "tree" else f", {name}={value!r}"
-        for name, value in arguments.items()
-    )
-    call = f"sqlgain.{macro}(source('raw', {source!r}){given})"
-    return f"{{{{ config(materialized={materialized!r}) }}}}\n{{{{ {call} }}}}\n"
 
 
 def write_project(project, schema, tables):
@@ -107,35 +105,13 @@ def built(request, original, tmp_path_factory):
         yield SimpleNamespace(project=project, warehouse=warehouse, tables=tables, **outcomes)
 
 
-def python_rows(con, macro, source, arguments):
-    options = dict(arguments)
-    if macro == "entropy":
-        return [{"entropy": sqlgain.entropy(source, db=con, **options)}]
-    if macro == "rank":
-        records = sqlgain.rank(source, db=con, **options)
-    else:
-        records = sqlgain.load(options.pop("tree"), db=con).predict(source, db=con, **options)
-    return [dict(zip(records.columns, row, strict=True)) for row in records.rows()]
-
-
 def assert_equals_python(built, con, name):
     assert getattr(built, name)["status"] == "success", getattr(built, name)["message"]
-    _, macro, source, arguments = CALLS[name]
     found = built.warehouse.run(f"select * from {name}")
-    expected = python_rows(con, macro, source, arguments)
-    assert list(found[0]) == list(expected[0])
-    if macro == "predict":
-        assert Counter(map(rounded, found)) == Counter(map(rounded, expected))
-        return
-    for row, wanted in zip(found, expected, strict=True):
-        assert json.loads(row.pop("cuts", None) or "0") == json.loads(
-            wanted.pop("cuts", None) or "0"
-        )
-        assert row == pytest.approx(wanted, abs=1e-9)
-
-
-def rounded(row):
-    return tuple(round(value, 9) if isinstance(value, float) else value for value in row.values())
+    expected = python_rows(con, *CALLS[name][1:])
+    if built.warehouse.name != "duckdb":
+        found, expected = without_rules(found), without_rules(expected)
+    assert_same_rows(found, expected)
 
 
 def refusal(built, name):
@@ -204,6 +180,11 @@ def test_rows_that_a_pre_hook_loads_are_ranked(built):
     ranking = built.warehouse.run("select * from hooked")
     expected = built.warehouse.run("select * from of_nested order by rank")
     assert ranking == [pytest.approx(row) for row in expected]
+
+
+def test_a_result_is_not_computed_before_a_pre_hook_that_names_its_source(built):
+    assert "computed before the pre-hooks run" in refusal(built, "hooked_breakdown")
+    assert built.warehouse.run("select attribute from hooked_elsewhere") == [{"attribute": "plan"}]
 
 
 @pytest.mark.parametrize("name", cases.REFUSED)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import sqlgain
-from tests.dbt_package.test_dbt import model_text
 from tests.helpers import drawn
+from tests.helpers.dbt_calls import model_text
 from tests.helpers.dbt_projects import Project, empty_warehouse
 
 pytestmark = pytest.mark.dbt
@@ -68,6 +68,8 @@ CASES = {
     ),
 }
 VIEWS = ("found_unit", "weighted")
+#: Has DuckDB rank as the warehouses do, on more tables than there is time for on them.
+STAGED = "{% macro duckdb__ranks_in_one_statement() %}{{ return(false) }}{% endmacro %}"
 
 
 @pytest.fixture(scope="module")
@@ -78,13 +80,15 @@ def original():
         yield con
 
 
-@pytest.fixture(scope="module", params=["duckdb", "postgres"])
+@pytest.fixture(scope="module", params=["duckdb", "postgres", "staged"])
 def warehouse(request, original, tmp_path_factory):
     folder = tmp_path_factory.mktemp("conclusions")
-    with empty_warehouse(request.param, folder) as warehouse:
+    with empty_warehouse(request.param.replace("staged", "duckdb"), folder) as warehouse:
         (folder / "project").mkdir()
         (folder / "project" / "dbt_project.yml").write_text("{name: consumer, profile: consumer}")
         project = Project(folder / "project", warehouse, "consumer")
+        if request.param == "staged":
+            project.write("macros/staged.sql", STAGED)
         for name, (_, arguments, *_) in CASES.items():
             warehouse.copy(original, name)
             kind = "view" if name in VIEWS else "table"

@@ -1,4 +1,4 @@
-"""The tables, models and data tests of the project that tests/test_dbt.py builds."""
+"""The tables, models and data tests of the project that test_dbt.py builds."""
 
 import sqlgain
 from tests.helpers import reference
@@ -115,6 +115,11 @@ def create_tables(con):
         "doubles": TENTHS.format("float8"),
         "reals": TENTHS.format("real"),
         "visits": f"select *, {BUSY} as y from ({VISITS})",
+        "later": f"""
+            select * exclude (flag) replace (fee * 100 as fee, if(id % 3 = 0, null, plan) as plan),
+                1 as extra
+            from ({shop(2001, 3000)})""",
+        "spiky": "select plan, joined, if(id % 400 = 0, 1e9, spend) as spend from shop",
         "respelt": "select * replace (upper(plan) || 's' as plan) from shop",
         "refunds": "select if(churned = 'yes', 'r' || id, null) as ref, plan, churned from shop",
     }.items():
@@ -146,6 +151,7 @@ CHOSEN = {
     "order": "gain_ratio",
 }
 WEIGHED = {"weight": "share", "columns": ["plan", "spend"]}
+HALVES = {"before": "id <= 900 and flag = 1", "after": "id > 900 and flag = 1"}
 BINNED = {"target": "spend", "target_bins": 4, "columns": ["joined", "churned"]}
 
 #: Models whose rows must equal those of the same call in Python.
@@ -164,6 +170,43 @@ MODELS = {
     "rank_large": model("table", "rank", "large", **CHURN, bins=16),
     "rank_large_exact": model("table", "rank", "large", **CHURN, bins=0, columns=["spend"]),
     "rank_of_view": model("table", "rank", "shop_view", **CHURN, columns=["plan", "spend"]),
+    "rank_number": model("table", "rank", "shop", target="spend", weight="share"),
+    "rank_number_of_view": model("table", "rank", "shop_view", target="fee", columns="plan"),
+    "rank_number_view": model("view", "rank", "spiky", target="spend", by="plan"),
+    "rank_number_large": model("table", "rank", "large", target="spend", bins=16),
+    "rank_flag_of_view": model("table", "rank", "shop_view", target="flag", columns="id"),
+    "breakdown_shop": model("table", "breakdown", "shop", **CHURN),
+    "breakdown_soybean": model(
+        "table", "breakdown", "soybean", target="class", positive="charcoal-rot"
+    ),
+    "breakdown_odd": model("view", "breakdown", "odd", target="the target", positive="NULL"),
+    "breakdown_chosen": model(
+        "table", "breakdown", "shop_view", **CHURN, weight="share", max_bins=3, monotonic=True
+    ),
+    "breakdown_number": model("table", "breakdown", "spiky", target="spend"),
+    "breakdown_visits": model("table", "breakdown", "visits", target="y", positive="late"),
+    "breakdown_large": model("table", "breakdown", "large", **CHURN),
+    "drift_halves": model("table", "drift", "shop", **HALVES),
+    "drift_odd": model("view", "drift", "odd", before='"count" = 0', after='"count" in (1, 2)'),
+    "drift_baseline": model(
+        "table", "drift", "later", baseline="shop_view", weight="share", exclude="extra"
+    ),
+    "drift_large": model("table", "drift", "large", before="spend < 9", after="spend > 20"),
+    **{
+        f"evaluate_{tree}": model("table", "evaluate", TREES[tree][0], tree=tree)
+        for tree in ("shop_auto", "shop_c45", "odd_id3", "flag_auto", "spend_auto", "binned_auto")
+    },
+    "evaluate_chosen": model(
+        "view",
+        "evaluate",
+        "shop_view",
+        tree="shop_c45",
+        weight="share",
+        threshold=0.9,
+        positive="no",
+        base=10,
+        where="id > 50",
+    ),
     "entropy_adult": model("table", "entropy", "adult", target="class"),
     "entropy_odd": model("view", "entropy", "odd", target="the target", base=3),
     "entropy_binned": model("table", "entropy", "shop", target="fee", target_bins=5, weight="id"),
@@ -227,7 +270,31 @@ REFUSED = {
         model("table", "entropy", "shop", target="plan", where="plan is null"),
         "missing in every row",
     ),
-    "measured": (model("view", "rank", "shop_view", target="spend"), "more than 32 values"),
+    "measured": (model("view", "entropy", "shop_view", target="spend"), "more than 32 values"),
+    "rate_of_many": (model("table", "breakdown", "shop", target="plan"), "has 3 classes. Name the"),
+    "rate_of_one": (
+        model("table", "breakdown", "shop", target="vip", where="vip"),
+        '"true" in every row',
+    ),
+    "rate_unknown": (model("table", "breakdown", "shop", **CHURN, positive="ys"), 't: "yes"'),
+    "rate_of_number": (
+        model("table", "breakdown", "shop", target="fee", positive=1),
+        "measurement",
+    ),
+    "max_bins": (model("table", "breakdown", "shop", **CHURN, max_bins=1), "from 2 to 1000"),
+    "no_periods": (model("table", "drift", "shop", before="id < 9"), "Say what to compare"),
+    "both_ways": (model("table", "drift", "shop", **HALVES, baseline="later"), "Say what to"),
+    "no_before": (
+        model("table", "drift", "shop", before="id < 0", after="id > 0"),
+        "meet `before`",
+    ),
+    "overlap": (model("table", "drift", "shop", before="id < 9", after="id > 5"), "both choose 3"),
+    "weightless": (
+        model("table", "drift", "shop", before="share = 0", after="share > 0", weight="share"),
+        'No row of the "before" period',
+    ),
+    "unshared": (model("table", "drift", "later", baseline="shop", weight="extra"), "not share"),
+    "no_actual": (model("table", "evaluate", "spiky", tree="plan_auto"), 'names "churned"'),
     "classes": (model("table", "rank", "shop", target="id", nominal="id"), "more classes than"),
     "absent": (model("table", "rank", "absent", **CHURN), "which does not exist"),
     "lost": (model("table", "predict", "narrow", tree="shop_auto"), '`tree` names "spend"'),
@@ -246,6 +313,10 @@ REFUSED = {
 }
 
 PLAN = {"column_name": "plan"}
+ROW_ID = {"column_name": "id", "nominal": "id"}
+#: So few that chance alone gives a high PSI.
+FEW_ROWS = {"before": "id <= 12", "after": "id > 1988", "columns": "fee"}
+LATER, TREE = "source('raw', 'later')", "source('raw', 'shop_auto')"
 #: Data tests on the table leaky: their arguments and config, and how many rows fail them.
 DATA_TESTS = {
     "leak_found": ("no_leak", {**CHURN, "columns": ["id", "refund", "plan"]}, {}, 1),
@@ -255,12 +326,16 @@ DATA_TESTS = {
     "gain_enough": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.05}, {}, 0),
     "gain_short": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.5}, {}, 1),
     "gain_filtered": ("gain_at_least", {**CHURN, **PLAN, "floor": 0.05}, {"where": "spend < 9"}, 1),
-    "gain_by_chance": (
-        "gain_at_least",
-        {**CHURN, "column_name": "id", "nominal": "id", "floor": 0.05, "score": "adjusted_gain"},
-        {},
-        1,
-    ),
+    "gain_by_chance": ("gain_at_least", {**CHURN, **ROW_ID, "floor": 0.05}, {}, 1),
+    "gain_as_named": ("gain_at_least", {**CHURN, **ROW_ID, "floor": 0.05, "score": "gain"}, {}, 0),
+    "drift_none": ("no_drift", HALVES, {}, 0),
+    "drift_found": ("no_drift", {"baseline": LATER, "exclude": "id"}, {"where": "vip"}, 2),
+    "drift_in_column": ("no_drift", {"baseline": LATER, **PLAN}, {}, 1),
+    "drift_allowed": ("no_drift", {"baseline": LATER, **PLAN, "max_psi": 9}, {}, 0),
+    "drift_by_chance": ("no_drift", FEW_ROWS, {}, 0),
+    "auc_enough": ("auc_at_least", {"tree": TREE, "floor": 0.8}, {}, 0),
+    "auc_short": ("auc_at_least", {"tree": TREE, "floor": 0.8}, {"where": "spend < 50"}, 1),
+    "auc_undefined": ("auc_at_least", {"tree": TREE, "floor": 0}, {"where": "churned = 'no'"}, 1),
     "entropy_on_bounds": (
         "entropy_between", {"column_name": "flag", "min_value": 1, "max_value": 1}, {}, 0
     ),
@@ -276,5 +351,7 @@ REFUSED_TESTS = {
     "no_floor": ("gain_at_least", {**CHURN, **PLAN}, "needs a value for `floor`"),
     "no_bounds": ("entropy_between", PLAN, "needs `min_value`, `max_value` or both"),
     "crossed": ("entropy_between", {**PLAN, "min_value": 2, "max_value": 1}, "`min_value` cannot"),
+    "percent": ("auc_at_least", {"tree": TREE, "floor": 75}, "from 0 to 1"),
+    "auc_of_number": ("auc_at_least", {"tree": "source('raw', 'spend_auto')", "floor": 0}, "`r2`"),
     "misspelt": ("no_leak", {**CHURN, "exlude": ["id"]}, 'Closest: "exclude"'),
 }
