@@ -16,17 +16,34 @@
     ({{ sqlgain.chain(conditions, 'and') or '1 = 1' }})
 {%- endmacro %}
 
-{# One row per encoded row of `rows` and each of `rules` that it meets. Under rule n its node is 2n,
-   or 2n + 1 if it also meets one of the rules in `taken`. #}
-{% macro rows_by_rule(rows, layout, amounts, rules, taken) %}
+{# The condition that a row was taken after the first so many `turns`. #}
+{% macro taken_after(turns) -%}
+    turn > {{ turns }}
+{%- endmacro %}
+
+{# The start of a select list that keeps an encoded row's words and amounts. #}
+{% macro words_and_amounts(layout, amounts) -%}
+    {% for word in range(layout.words) %}w{{ word }}, {% endfor %}{% for name in amounts %}{{ name }}, {% endfor %}
+{%- endmacro %}
+
+{# The encoded `rows` with the `turn` in which each was taken, or 0. After the `turns` so far, those
+   that are free and meet `rule` are taken. #}
+{% macro taken_rows(rows, layout, amounts, rule, turns) %}
+    {% set earlier = 'turn' if turns else '0' %}
     select
-        {% for word in range(layout.words) %}w{{ word }}, {% endfor %}
-        {%- for name in amounts %}{{ name }}, {% endfor %}
-        (2 * rule_number + is_taken) * {{ 2 ** layout.class_bits }} + slot as slot
-    from (
-        select *, case when {{ sqlgain.chain(taken, 'or') or '1 = 0' }} then 1 else 0 end as is_taken
-        from {{ rows }} as encoded
-    ) as marked
+        {{ sqlgain.words_and_amounts(layout, amounts) }}slot,
+        case when {{ earlier }} = 0 and {{ rule }} then {{ turns + 1 }} else {{ earlier }} end as turn
+    from {{ rows }} as encoded
+{% endmacro %}
+
+{# One row per encoded row of `rows` and each of `rules` that it meets. Under rule n its node is 2n,
+   or 2n + 1 if it was taken in one of the `turns`. #}
+{% macro rows_by_rule(rows, layout, amounts, rules, turns) %}
+    {% set is_taken = 'case when ' ~ sqlgain.taken_after(0) ~ ' then 1 else 0 end' if turns else '0' %}
+    select
+        {{ sqlgain.words_and_amounts(layout, amounts) }}
+        (2 * rule_number + {{ is_taken }}) * {{ 2 ** layout.class_bits }} + slot as slot
+    from {{ rows }} as encoded
     {{ sqlgain.each('rules', {'rule_number': 'integer'}, range(rules | length) | batch(1) | list) }}
     where case
         {%- for rule in rules %}

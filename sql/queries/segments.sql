@@ -37,6 +37,26 @@
     order by attribute, code
 {% endmacro %}
 
+{# One row per (node, attribute, code, class) of the counts of `rows_by_rule`. For the rules that are
+   `known`, `counts` has only the rows that were taken since, which move to the rule's second node. #}
+{% macro updated_counts(counts, known, statistics) %}
+    with counted as materialized (select * from {{ counts }} as counts),
+    parts as (
+        select node, attribute, code, class, {{ statistics | join(', ') }} from counted
+        {%- for number, earlier in known.items() %}
+        union all
+        select node - 1, attribute, code, class, -{{ statistics | join(', -') }} from counted where node = {{ 2 * number + 1 }}
+        union all
+        select {{ 2 * number }} + node % 2, attribute, code, class, {{ statistics | join(', ') }}
+        from {{ earlier.table }} where node // 2 = {{ earlier.number }}
+        {%- endfor %}
+    )
+    select node, attribute, code, class, {{ sqlgain.summed(statistics) }}
+    from parts
+    group by node, attribute, code, class
+    having sum(row_count) > 0
+{% endmacro %}
+
 {# One row per (parent, attribute, code) of the counts of `rows_by_rule`. `kinds` lists (attribute,
    is_ordered, may_have_two_bounds), and `used` the (parent, attribute) that are tested already. #}
 {% macro parent_cells(counts, kinds, used, outcome, has_squares) %}

@@ -12,8 +12,8 @@ from sqlgain.options import Options
 from sqlgain.prepare.codings import Coding
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.rates.outcome import read_outcome
+from sqlgain.segmenting.counts import DOING, RuleCounts
 
-_DOING = "Searching for segments"
 #: The `rules` of the macros in `sql/queries/segments.sql`.
 _RULES = {
     # How many rules are refined in one pass over the rows.
@@ -68,13 +68,16 @@ class Search:
         self._rows, self._row_count, self._options = rows, prepared.classes.rows, options
         self._kinds = [_kind(field.coding) for field in rows.layout.fields]
         self._found: list[Rule] = []
-        self._root_counts = self._scorer.keep(self._scorer.sql.select_all(self._counts([()], 1)))
+        self._rule_counts = RuleCounts(prepared.workspace, rows)
+        self._root_counts = self._rule_counts.of([[]], [self._row_count])
         self.outcome = read_outcome(prepared, self._root_counts, positive)
 
     def run(self) -> list[Rule]:
         """The segments, in the order found."""
         while len(self._found) < self._options.k and (rule := self._next_segment()):
             self._found.append(rule)
+            if len(self._found) < self._options.k:
+                self._rows.take(self._sql.all_of(list(map(self._test_sql, rule.tests))), DOING)
         return self._found
 
     def _next_segment(self) -> Rule | None:
@@ -96,10 +99,10 @@ class Search:
         """Whether the first test beats chance: alone, or else in the rows that the others keep."""
         if rule.doubt is None:
             return True
-        counts = self._counts([rule.tests[1:], rule.tests], 1)
+        counts = self._counts([rule.tests[1:], rule.tests], [rule.weight] * 2)
         cells = self._cells(counts, [])
         query = self._scorer.sql.narrowing_beats_chance(cells, rule.doubt, self.outcome, _RULES)
-        return self._scorer.run(query, _DOING) == [(True,)]
+        return self._scorer.run(query, DOING) == [(True,)]
 
     def _refine(self, beam: Sequence[Rule], root: Rule) -> tuple[list[Rule], list[Rule]]:
         """Of the rules with one more condition: the best segment if any, and the most promising."""
@@ -107,8 +110,7 @@ class Search:
         if beam[0] is root and not self._found:
             counts = self._root_counts
         else:
-            copies = sum(rule.weight for rule in beam) / outcome.weight
-            counts = self._counts([rule.tests for rule in beam], copies)
+            counts = self._counts([rule.tests for rule in beam], [rule.weight for rule in beam])
         used = [(n, test.attribute) for n, rule in enumerate(beam) for test in rule.tests]
         query = sql.refinements(
             self._cells(counts, used),
@@ -121,7 +123,7 @@ class Search:
         )
         best: list[Rule] = []
         promising: list[Rule] = []
-        for row in self._scorer.run(query, _DOING):
+        for row in self._scorer.run(query, DOING):
             is_segment, parent, attribute, kind, codes, beats_chance, cost, *sums = row
             doubt = beam[parent].doubt if beats_chance else cost
             tests = (*beam[parent].tests, Test(attribute, kind, codes))
@@ -132,14 +134,11 @@ class Search:
         sql, has_squares = self._scorer.sql, "squares" in self._rows.statistics
         return str(sql.parent_cells(counts, self._kinds, used, self.outcome, has_squares))
 
-    def _counts(self, groups: Sequence[Sequence[Test]], copies: float) -> str:
-        """The counts of `groups`, which together hold each row about so many times."""
-        rules = [self._rule_sql(tests) for tests in groups]
-        taken = [self._rule_sql(rule.tests) for rule in self._found]
-        return self._rows.group_counts(rules, taken, copies * self._row_count, _DOING)
-
-    def _rule_sql(self, tests: Sequence[Test]) -> str:
-        return str(self._sql.all_of([self._test_sql(test) for test in tests]))
+    def _counts(self, groups: Sequence[Sequence[Test]], weights: Sequence[float]) -> str:
+        """The counts of `groups`, which have about these `weights`."""
+        rules = [[self._test_sql(test) for test in tests] for tests in groups]
+        sizes = [self._row_count * weight / self.outcome.weight for weight in weights]
+        return self._rule_counts.of(rules, sizes)
 
     def _test_sql(self, test: Test) -> str:
         field = self._rows.layout.by_attribute[test.attribute]
