@@ -9,7 +9,7 @@ _UNPRINTABLE = re.compile(
 )
 _URL_PASSWORD = re.compile(r"(://[^\s:/]*:)(?!\d+(?:/[^\s@]*)?(?:[\s'\"]|$))\S{0,500}(?=@)")
 _SECRET_SETTING = re.compile(
-    r"((?:password|passwd|pwd|token|secret|secret_access_key|signature|\bsig|api_?key)=)"
+    r"((?:password|passcode|passwd|pwd|token|secret|secret_access_key|signature|\bsig|api_?key)=)"
     r"(?:''.*?''|[^\s&;'\"]+)",
     re.IGNORECASE,
 )

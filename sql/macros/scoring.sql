@@ -119,15 +119,15 @@
    numbered, because most engines would take their columns for one. #}
 {% macro prediction_names(classes, probabilities, prefix) %}
     {% set names = [prefix ~ 'prediction', prefix ~ 'confidence', prefix ~ 'node_id'] %}
-    {% set folded = classes | map('lower') | list %}
+    {% set labels = [] %}
     {% for class in classes if probabilities %}
-        {% do names.append(prefix ~ 'probability_' ~ class.replace('\x00', '\\x00') ~ ('_' ~ loop.index if folded.count(class | lower) > 1 else '')) %}
+        {% do labels.append(sqlgain.with_escapes(class, sqlgain.dialect().name_stand_ins)) %}
     {% endfor %}
-    {% set stored = [] %}
-    {% for name in names %}
-        {% do stored.append(sqlgain.folded_name(name)) %}
+    {% set folded = labels | map('lower') | list %}
+    {% for label in labels %}
+        {% do names.append(prefix ~ 'probability_' ~ label ~ ('_' ~ loop.index if folded.count(label | lower) > 1 else '')) %}
     {% endfor %}
-    {{ return(stored) }}
+    {{ return(names) }}
 {% endmacro %}
 
 {# One row per row of `relation`: its columns, called `names`, and those that scoring adds.
@@ -140,7 +140,7 @@
         {{ sqlgain.quoted(sqlgain.name_in_scoring(name)) }} as {{ sqlgain.quoted(name) }},
         {%- endfor %}
         {%- for name in sqlgain.prediction_names(tree.classes, probabilities, prefix) %}
-        {{ working[loop.index0] if loop.index0 < 3 else 'sqlgain_p' ~ (loop.index0 - 3) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
+        {{ working[loop.index0] if loop.index0 < 3 else 'sqlgain_p' ~ (loop.index0 - 3) }} as {{ sqlgain.own_name(name) }}{{ ',' if not loop.last else '' }}
         {%- endfor %}
     from ({{ sqlgain.scored_rows(relation, names, computed, tree, probabilities) }}) as sqlgain_scored
     {{ 'order by sqlgain_scored.sqlgain_row' if in_order else '' }}

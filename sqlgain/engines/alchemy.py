@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +16,7 @@ from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.postgres import PostgresEngine
 from sqlgain.engines.sqlite import SqliteEngine
 from sqlgain.engines.trino import TrinoEngine
+from sqlgain.engines.urls import parsed_url
 from sqlgain.errors import SqlgainError, listed, option
 from sqlgain.options import Options
 
@@ -25,10 +26,13 @@ _ENGINES: dict[str, type[DriverEngine]] = {
     "sqlite": SqliteEngine,
     "trino": TrinoEngine,
 }
+#: Redshift always says that it is PostgreSQL 8.0.2.
+_REDSHIFT_VERSION = 80002
+_OWN_DRIVERS = {"bigquery": "bigquery.Client", "snowflake": "connection of snowflake.connector"}
 
 
 def open_url(text: str, options: Options) -> Engine:
-    url = _parsed(text)
+    url = parsed_url(text)
     backend, _, driver = url.drivername.partition("+")
     backend = "postgresql" if backend == "postgres" else backend
     kind = _engine_class(backend, driver)
@@ -43,6 +47,9 @@ def open_url(text: str, options: Options) -> Engine:
     except (sqlalchemy.exc.ArgumentError, ValueError) as error:
         problem = _hiding(url, error)
     else:
+        if kind is PostgresEngine:
+            # Ahead of SQLAlchemy's first statements, some of which Redshift refuses.
+            sqlalchemy.event.listen(pool, "connect", _refuse_redshift, insert=True)
         return borrow(pool, options)
     raise SqlgainError(f"{option('db')} is not a URL for {kind.title}: {problem}")
 
@@ -69,12 +76,22 @@ def borrow(db: Any, options: Options) -> Engine:
         if kind is None:
             engine = DuckEngine(db.connection.dbapi_connection, cleanup.pop_all())
             return engine
+        if kind is PostgresEngine:
+            _refuse_redshift(db.connection.dbapi_connection)
         engine = kind(db, options)
         engine.cleanup.push(cleanup.pop_all())
         cleanup.callback(engine.close)
         engine.start()
         cleanup.pop_all()
         return engine
+
+
+def _refuse_redshift(driver: Any, _record: object = None) -> None:
+    if driver.info.server_version == _REDSHIFT_VERSION:
+        raise SqlgainError(
+            "This server is Amazon Redshift, which has PostgreSQL's protocol but not its SQL, and "
+            "sqlgain does not run on it. UNLOAD the table to Parquet, and name those files instead."
+        )
 
 
 def _is_in_use(pool: sqlalchemy.Engine) -> bool:
@@ -102,10 +119,15 @@ def _commit(connection: sqlalchemy.Connection, engine: Engine) -> None:
 
 
 def _engine_class(backend: str, driver: str) -> type[DriverEngine]:
+    if backend in _OWN_DRIVERS:
+        raise SqlgainError(
+            f"sqlgain does not reach {backend} through SQLAlchemy. "
+            f"Pass a {backend}:// URL, or a {_OWN_DRIVERS[backend]}."
+        )
     if backend not in _ENGINES:
         raise SqlgainError(
             f'sqlgain is not tested on "{backend}", so it will not guess at its SQL. '
-            "It runs on DuckDB, PostgreSQL, SQLite, Spark and Trino."
+            "It runs on DuckDB, PostgreSQL, SQLite, Spark, Trino, BigQuery and Snowflake."
         )
     kind = _ENGINES[backend]
     if driver and driver not in kind.drivers:
@@ -113,20 +135,6 @@ def _engine_class(backend: str, driver: str) -> type[DriverEngine]:
             f'sqlgain is not tested with the driver "{driver}". Use {listed(kind.drivers[:1])}.'
         )
     return kind
-
-
-def _parsed(text: str) -> sqlalchemy.URL:
-    """Errors here never quote the URL or chain to one that does, as it may hold a password."""
-    url = None
-    with suppress(sqlalchemy.exc.ArgumentError, ValueError):
-        url = sqlalchemy.make_url(text.strip())
-    # A bare @ in a password would put the rest of it in the host's or the database's name.
-    if url is None or (url.host and "@" in f"{url.host}{url.database}"):
-        raise SqlgainError(
-            f"{option('db')} is not a valid URL. Write it as engine://user:password@host:port/"
-            "database, with %40 for an @ in the password."
-        )
-    return url
 
 
 def _sqlite_file(url: sqlalchemy.URL, *, writes: bool) -> sqlalchemy.URL:

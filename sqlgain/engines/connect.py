@@ -27,7 +27,7 @@ def is_spark_frame(source: object) -> bool:
 
 
 def _is_from(package: str, value: object) -> bool:
-    return any(class_.__module__.partition(".")[0] == package for class_ in type(value).__mro__)
+    return any(f"{class_.__module__}.".startswith(f"{package}.") for class_ in type(value).__mro__)
 
 
 def connect(db: object, source: object, options: Options) -> Engine:
@@ -48,9 +48,18 @@ def connect(db: object, source: object, options: Options) -> Engine:
         from sqlgain.engines.spark import SparkEngine
 
         return SparkEngine(db, options)
+    if _is_from("google.cloud.bigquery", db) and hasattr(db, "list_tables"):
+        from sqlgain.engines.bigquery import BigQueryEngine
+
+        return BigQueryEngine(db)
+    if _is_from("snowflake.connector", db) and hasattr(db, "cursor"):
+        from sqlgain.engines.snowflake import SnowflakeEngine
+
+        return SnowflakeEngine(db, options)
     raise SqlgainError(
         f"db cannot be a {type(db).__name__}. Pass a path, a URL, a DuckDB connection, "
-        "a SQLAlchemy engine or connection, or a SparkSession."
+        "a SQLAlchemy engine or connection, a SparkSession, a BigQuery client or a Snowflake "
+        "connection."
     )
 
 
@@ -59,6 +68,14 @@ def _open(location: str, options: Options) -> Engine:
         from sqlgain.engines.spark import SparkEngine
 
         return SparkEngine.open(location, options)
+    if location.startswith("bigquery://"):
+        from sqlgain.engines.bigquery import BigQueryEngine
+
+        return BigQueryEngine.open(location)
+    if location.startswith("snowflake://"):
+        from sqlgain.engines.snowflake import SnowflakeEngine
+
+        return SnowflakeEngine.open(location, options)
     if location.startswith("duckdb:///"):
         location = location.removeprefix("duckdb:///")
     elif _URL.match(location) or location.endswith((".sqlite", ".sqlite3")):

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
-from sqlgain.engines.base import Engine, Write, working_name
+from sqlgain.engines.base import Engine, Row, Write, working_name
 from sqlgain.errors import SqlgainError, option
+from sqlgain.templates import Macros
+
+#: Trino, BigQuery and Snowflake take statements of a million characters or bytes.
+_LONGEST_CONSTANTS = 300_000
+
+
+def constants_in_pieces(sql: Macros, columns: Mapping[str, str], rows: Sequence[Row]) -> list[str]:
+    """Queries that give `rows` between them, each short enough for a statement."""
+    query = sql.constants(columns, rows)
+    if len(query) <= _LONGEST_CONSTANTS or len(rows) == 1:
+        return [query]
+    halves = rows[: len(rows) // 2], rows[len(rows) // 2 :]
+    return [piece for half in halves for piece in constants_in_pieces(sql, columns, half)]
 
 
 class Scratch:

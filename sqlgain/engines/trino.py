@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from sqlgain.engines.base import BATCH_ROWS, Row, Table, Write, first_line, lost_connection
 from sqlgain.engines.driver import DriverEngine
-from sqlgain.engines.scratch import Publisher, Scratch
+from sqlgain.engines.scratch import Publisher, Scratch, constants_in_pieces
 from sqlgain.errors import SqlgainError, option
 
-#: Trino takes statements of a million characters, and one may read several summaries.
-_LONGEST_CONSTANTS = 300_000
-_MOST_CONSTANT_ROWS = 20_000
-_INFINITIES = {math.inf: "Infinity", -math.inf: "-Infinity"}
 _HINTS = {
     "QUERY_HAS_TOO_MANY_STAGES": f"Name a schema for working tables in {option('scratch_schema')}.",
     "MISSING_CATALOG_NAME": "End the URL with /catalog/schema, or write catalog.schema.table.",
@@ -102,15 +97,8 @@ class TrinoEngine(DriverEngine):
     def publish_rows(
         self, parts: Sequence[str], columns: Mapping[str, str], rows: Sequence[Row], how: Write
     ) -> None:
-        self._publisher.publish(parts, self._in_pieces(columns, rows), how)
+        self._publisher.publish(parts, constants_in_pieces(self.sql, columns, rows), how)
         self.has_published = True
-
-    def _in_pieces(self, columns: Mapping[str, str], rows: Sequence[Row]) -> list[str]:
-        query = self.sql.constants(columns, rows)
-        if len(query) <= _LONGEST_CONSTANTS or len(rows) == 1:
-            return [query]
-        half = len(rows) // 2
-        return self._in_pieces(columns, rows[:half]) + self._in_pieces(columns, rows[half:])
 
 
 def _type(type_: str) -> str:

@@ -84,7 +84,7 @@ def destination(
         raise SqlgainError(f"{option('into')} must be a table's name, not {name!r}.")
     engine = workspace.engine
     existing = find_table(engine, name)
-    parts = existing.parts if existing else name_parts(name)
+    parts = existing.parts if existing else name_parts(engine, name)
     engine.check_destination(parts, replace=existing is not None and options.replace)
     if existing is None:
         return Destination(workspace, parts, None)

@@ -26,16 +26,20 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()
 
 
-def name_parts(name: str) -> tuple[str, ...]:
-    """`schema.table` as its parts, each of which may be quoted. Anything else is one name."""
+def name_parts(engine: Engine, name: str) -> tuple[str, ...]:
+    """`schema.table` as its parts, each of which may be quoted. Anything else is one name.
+    A part without quotes is in the letter case that the engine gives it."""
     if not re.fullmatch(rf"(?:{_PART})(?:\.(?:{_PART})){{0,2}}", name):
         return (name,)
-    parts = re.findall(_PART, name)
-    return tuple(quoted.replace('""', '"') or ticked or bare for quoted, ticked, bare in parts)
+    parts = [
+        quoted.replace('""', '"') or ticked or engine.sql.folded_name(bare)
+        for quoted, ticked, bare in re.findall(_PART, name)
+    ]
+    return engine.split_name(parts)
 
 
 def find_table(engine: Engine, name: str) -> Table | None:
-    for parts in dict.fromkeys([name_parts(name), (name,)]):
+    for parts in dict.fromkeys([name_parts(engine, name), (name,)]):
         tables = engine.tables(parts[:-1])
         found = matching(parts[-1], (table.parts[-1] for table in tables))
         if found is not None:
@@ -58,7 +62,7 @@ def readable_relation(workspace: Workspace, table: Table) -> str:
 
 def no_such_table(workspace: Workspace, name: str) -> SqlgainError:
     engine = workspace.engine
-    *qualifier, own_name = name_parts(name)
+    *qualifier, own_name = name_parts(engine, name)
     known = [table.parts[-1] for table in engine.tables(qualifier) or engine.tables(())]
     if re.match(r"\s*(select|with|from)\s", name, re.IGNORECASE):
         hint = "To use a query, wrap it in sqlgain.query(...), or pass --query."

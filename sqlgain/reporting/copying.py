@@ -17,6 +17,8 @@ _ENGINES = {
     "sqlite": "SQLite",
     "spark": "Spark",
     "trino": "Trino",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
 }
 
 

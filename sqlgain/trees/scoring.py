@@ -82,10 +82,23 @@ def apply_options(sql: Macros, tree: Any, model: Model, options: Options) -> Non
 
 
 def expression(
-    sql: Macros, nodes: Sequence[Node], model: Model, output: str, options: Options
+    sql: Macros,
+    nodes: Sequence[Node],
+    model: Model,
+    output: str,
+    options: Options,
+    *,
+    is_moved: bool = False,
 ) -> str:
-    """One of the `SQL_OUTPUTS`, on columns of the types that the tree was grown on."""
+    """One of the `SQL_OUTPUTS`, on columns of the types that the tree was grown on. For a tree
+    that `is_moved` to another engine, names are in the case that they get there without quotes."""
     columns = tested_columns(nodes, model)
+    if is_moved:
+        fold = sql.folded_name
+        columns = {
+            name: replace(column, name=fold(name), origin=column.origin and fold(column.origin))
+            for name, column in columns.items()
+        }
     tree = outline(sql, nodes, model, columns, columns)
     apply_options(sql, tree, model, options)
     if output == "probability":

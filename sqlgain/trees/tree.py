@@ -129,7 +129,8 @@ class Tree:
         checks.one_of(scoring.SQL_OUTPUTS)("output", output)
         settings = checked({"positive": positive, "threshold": threshold}, "predict")
         sql = macros(self._dialect if dialect is None else dialect)
-        return scoring.expression(sql, self.nodes, self.model, output, settings)
+        is_moved = dialect not in (None, self._dialect)
+        return scoring.expression(sql, self.nodes, self.model, output, settings, is_moved=is_moved)
 
     def to_relation(self) -> duckdb.DuckDBPyRelation:
         """The tree table, on the DuckDB connection that was passed as `db` if there was one."""

@@ -14,13 +14,11 @@ def _alike(ours, theirs, ignoring=()):
 
 
 def assert_same_records(ours, theirs, site):
-    # Trino has only lower-case names.
-    names = ("attribute", "first", "second") if site.dialect == "trino" else ()
+    names = () if site.keeps_case else ("attribute", "first", "second")
     _alike(ours, theirs, names)
     for name in names:
-        assert [getattr(r, name, "") for r in ours] == [
-            getattr(r, name, "").lower() for r in theirs
-        ]
+        our, their = ([getattr(r, name, "").lower() for r in side] for side in (ours, theirs))
+        assert our == their
 
 
 def assert_same_tree(ours, theirs):
@@ -31,3 +29,8 @@ def assert_same_tree(ours, theirs):
         assert json.loads(our.class_counts) == pytest.approx(json.loads(their.class_counts))
         for name in named:
             assert str(getattr(our, name)).lower() == str(getattr(their, name)).lower()
+
+
+def in_lower_case(rows):
+    """Scored rows by lower-case names, which Snowflake's own columns do not have."""
+    return [{name.lower(): value for name, value in row.items()} for row in rows]

@@ -12,6 +12,7 @@ from typing import ClassVar
 import duckdb
 import sqlalchemy
 
+import sqlgain
 from tests.conformance import tables
 
 
@@ -19,10 +20,24 @@ class Site:
     """`db` is what sqlgain is given, and `widest` is past the engine's limit on grouping sets."""
 
     quote = '"'
+    #: Whether a column's name stays as it is written, and whether a result may change its columns.
+    keeps_case = remakes_results = True
     types: ClassVar = {}
+    schemas = ()
 
     def name(self, name):
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
+
+    def spelt(self, sql):
+        """A query in DuckDB's SQL as this engine takes it."""
+        return sql
+
+    def query(self, sql):
+        return sqlgain.query(self.spelt(sql))
+
+    def in_view(self, table):
+        """A table's name as a view must give it."""
+        return table
 
     def definitions(self, columns):
         return ", ".join(f"{self.name(n)} {self.types.get(t, t)}" for n, t in columns.items())
@@ -35,11 +50,13 @@ class Site:
         self.create("mixed", tables.MIXED_COLUMNS, tables.mixed_rows())
         self.create("fresh", tables.MIXED_COLUMNS, tables.mixed_rows(60, seed=3))
         self.create("numbers", *tables.NUMBERS)
-        self.run(f"create table large as {tables.large_query(self.types.get('double', 'double'))}")
+        large = tables.large_query(self.types.get("double", "double"))
+        self.run(f"create table large as {self.spelt(large)}")
         return self
 
     def create_schema(self, name):
         self.run(f"create schema {name}")
+        self.schemas = (*self.schemas, name)
 
     def running(self):
         """How many statements the server is still working on."""
@@ -89,8 +106,8 @@ class AlchemySite(Site):
 
 
 class AlchemyDuckSite(AlchemySite, DuckSite):
-    def __init__(self, folder):
-        super().__init__(f"duckdb:///{folder / 'main.duckdb'}")
+    def __init__(self, folder, path=None):
+        super().__init__(f"duckdb:///{path or folder / 'main.duckdb'}")
 
     def table_names(self):
         return {name for (name,) in self.run("select table_name from duckdb_tables()")}
@@ -100,8 +117,8 @@ class SqliteSite(AlchemySite):
     dialect = "sqlite"
     widest = 510
 
-    def __init__(self, folder):
-        self.path, self._folder = folder / "main.sqlite", folder
+    def __init__(self, folder, path=None):
+        self.path, self._folder = path or folder / "main.sqlite", folder
         super().__init__(f"sqlite:///{self.path}")
 
     def insert(self, table, columns, rows):
@@ -145,6 +162,7 @@ class PostgresSite(AlchemySite):
 class TrinoSite(AlchemySite):
     dialect = "trino"
     widest = 2_050
+    keeps_case = False
     types: ClassVar = {"timestamp": "timestamp(6)"}
 
     def run(self, sql):

@@ -23,14 +23,14 @@ MIXED_COLUMNS = {
     "ticket": "varchar",
     "unit price": "double",
     "order": "varchar",
-    'a"b`c': "boolean",
-    "a.b": "integer",
+    "a'b:c": "boolean",
+    "a-b": "integer",
     "성별": "real",
     "Count": "decimal(8,2)",
     "value": "date",
     "class": "timestamp",
     "flag": "integer",
-    "copies ${x}": "double",
+    "copies %x": "double",
     "Target": "varchar",
 }
 

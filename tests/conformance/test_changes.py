@@ -35,16 +35,16 @@ pytestmark = pytest.mark.slow
 )
 def test_compare(site, duck, target, options):
     ours, theirs = (
-        sqlgain.compare(sqlgain.query(ORDERS), target, db=one.db, **PERIODS, **options)
+        sqlgain.compare(one.query(ORDERS), target, db=one.db, **PERIODS, **options)
         for one in (site, duck)
     )
     assert len(ours) > 1
-    assert ours.conditions == theirs.conditions
+    assert str(ours.conditions).lower() == str(theirs.conditions).lower()
     for our, their in zip(ours.rows(), theirs.rows(), strict=True):
         assert our[2:] == pytest.approx(their[2:], abs=1e-9)
     weight = options.get("weight") or options.get("frequency", 1)
     for part in ours:
-        query = f"select sum({weight}) from ({ORDERS}) as orders where {part.rule_sql}"
+        query = f"select sum({weight}) from ({site.spelt(ORDERS)}) as orders where {part.rule_sql}"
         assert site.run(query)[0][0] == part.rows_before + part.rows_after
 
 
@@ -62,7 +62,7 @@ def test_compare_with_a_baseline_of_every_type(site, duck):
 @pytest.mark.parametrize(
     ("source", "options"),
     [
-        ("fresh", {"baseline": "mixed", "weight": "copies ${x}"}),
+        ("fresh", {"baseline": "mixed", "weight": "copies %x"}),
         ("large", {"before": "y = 0", "after": "y = 1"}),
     ],
 )

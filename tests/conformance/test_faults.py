@@ -59,10 +59,15 @@ def test_a_write_that_fails_part_way_keeps_the_old_table(site, column):
         if site.dialect == "sqlite"
         else "(n + 9223372036854775479)"
     )
+    if site.dialect == "snowflake":
+        # Its whole numbers have 38 digits.
+        bad = "cast(case when n = 329 then 'malformed' else '1' end as bigint)"
     table = f"kept_{column}"
     tree, old = stored_scores(site, table, f"select {bad} as same from numbers where n = 1")
     failing = sqlgain.query(f"select {bad} as {column} from numbers")
-    with pytest.raises(SqlgainError, match=r"(?i)overflow|out of range|malformed"):
+    is_tried = column == "same" or site.remakes_results
+    cause = "(?i)overflow|out of range|malformed" if is_tried else "would lose"
+    with pytest.raises(SqlgainError, match=cause):
         tree.predict(failing, db=site.db, into=table, replace=True)
     assert site.run(f"select * from {table}") == old
 

@@ -44,7 +44,7 @@ def fetched(monkeypatch):
 
 def people(site, rows):
     text = "string" if site.dialect == "spark" else "varchar"
-    return sqlgain.query(f"""
+    return site.query(f"""
         select
             739100000 + i as id,
             'ticket-' || cast(i as {text}) as ticket,

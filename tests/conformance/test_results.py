@@ -7,8 +7,13 @@ from tests.conformance import tables
 from tests.conformance.comparing import assert_same_records, assert_same_tree
 
 
-def on_both(call, site, duck, *arguments, **options):
-    return [call(*arguments, db=where.db, **options) for where in (site, duck)]
+def on_both(call, site, duck, source, *arguments, **options):
+    """A `source` that is a query is in DuckDB's SQL."""
+    sources = [source if isinstance(source, str) else site.query(source.sql), source]
+    return [
+        call(source, *arguments, db=where.db, **options)
+        for source, where in zip(sources, (site, duck), strict=True)
+    ]
 
 
 def test_every_type_is_ranked_alike(site, duck):
@@ -18,7 +23,7 @@ def test_every_type_is_ranked_alike(site, duck):
 
 
 def test_weights_segments_and_filters_rank_alike(site, duck):
-    options = {"columns": ["unit price", "order"], "weight": "copies ${x}", "by": 'a"b`c'}
+    options = {"columns": ["unit price", "order"], "weight": "copies %x", "by": "a'b:c"}
     ours, theirs = on_both(sqlgain.rank, site, duck, "mixed", "Target", where="flag = 1", **options)
     assert_same_records(ours, theirs, site)
     assert {score.segment for score in ours} == {"true", "false", None}
@@ -32,8 +37,8 @@ def test_a_binned_target_has_the_same_entropy(site, duck):
 @pytest.mark.parametrize(
     "options",
     [
-        {"algorithm": "auto", "max_depth": 6, "prune": False, "exclude": ["copies ${x}"]},
-        {"algorithm": "c45", "max_depth": 4, "weight": "copies ${x}", "exclude": ["order"]},
+        {"algorithm": "auto", "max_depth": 6, "prune": False, "exclude": ["copies %x"]},
+        {"algorithm": "c45", "max_depth": 4, "weight": "copies %x", "exclude": ["order"]},
         {"algorithm": "id3", "max_depth": 4, "columns": ["order", "unit price"]},
     ],
     ids=lambda options: options["algorithm"],
@@ -58,14 +63,14 @@ def test_trees_grow_and_score_alike(site, duck, options):
 def test_a_large_table_is_ranked_on_the_same_bins(site, duck):
     ours, theirs = on_both(sqlgain.rank, site, duck, "large", "y")
     assert_same_records(ours, theirs, site)
-    notes = {score.attribute: score.note for score in ours}
+    notes = {score.attribute.lower(): score.note for score in ours}
     assert (notes["skewed"], notes["crowded"], notes["i"]) == ("binned", "binned", "identifier")
 
 
 def test_a_large_table_grows_the_same_tree(site, duck):
     ours, theirs = on_both(sqlgain.grow, site, duck, "large", "y", max_depth=5, exclude=["i"])
     assert_same_tree(ours, theirs)
-    assert {node.split_attribute for node in ours.nodes} >= {"skewed", "crowded"}
+    assert {str(node.split_attribute).lower() for node in ours.nodes} >= {"skewed", "crowded"}
 
 
 def test_more_columns_than_grouping_sets_are_ranked_alike(site, duck):
@@ -78,14 +83,14 @@ def test_more_columns_than_grouping_sets_are_ranked_alike(site, duck):
 
 
 def test_the_same_columns_are_selected(site, duck):
-    columns = ["order", "a.b", "flag"]
+    columns = ["order", "a-b", "flag"]
     assert_same_records(
         *on_both(sqlgain.select, site, duck, "mixed", "Target", k=2, columns=columns), site
     )
 
 
 def test_the_same_pairs_are_found(site, duck):
-    columns = ["order", "a.b", "flag"]
+    columns = ["order", "a-b", "flag"]
     assert_same_records(
         *on_both(sqlgain.pairs, site, duck, "mixed", "Target", columns=columns), site
     )
@@ -96,7 +101,7 @@ def test_the_same_rows_are_held_out(site, duck):
         "columns": ["order", "flag"],
         "holdout": 0.3,
         "max_depth": 1,
-        "weight": "copies ${x}",
+        "weight": "copies %x",
     }
     ours, theirs = on_both(sqlgain.grow, site, duck, "mixed", "Target", **options)
     assert_same_tree(ours, theirs)
@@ -111,7 +116,7 @@ def test_more_numeric_columns_than_one_statement_encodes_grow_the_same_tree(site
     options = {"max_depth": 1, "numeric": [f"x{factor}" for factor in range(2, 44)]}
     ours, theirs = on_both(sqlgain.grow, site, duck, source, "y", **options)
     assert_same_tree(ours, theirs)
-    assert ours.nodes[0].split_attribute == "x43"
+    assert ours.nodes[0].split_attribute.lower() == "x43"
 
 
 def test_hundreds_of_values_and_classes_are_scored_alike(site, duck):
@@ -126,3 +131,16 @@ def test_hundreds_of_values_and_classes_are_scored_alike(site, duck):
     assert len(ours.nodes) > 255 and len(sharing.nodes) > 1
     score, expected = on_both(sharing.evaluate, site, duck, source)
     assert score.confusion == expected.confusion
+
+
+def test_names_may_have_quotes_dots_and_variables(site, duck):
+    if site.dialect == "bigquery":
+        pytest.skip("BigQuery allows none of these in a column's name.")
+    columns = {'a"b`c': "integer", "a.b": "varchar", "${x}": "double", "y": "varchar"}
+    rows = [(n % 2, f"v{n % 3}", 1.5 + n % 5, f"k{n % 6}") for n in range(60)]
+    table, options = f"odd_{site.dialect}", {"weight": "${x}", "algorithm": "id3"}
+    for where in (site, duck):
+        where.create(table, columns, rows)
+    ours, theirs = on_both(sqlgain.grow, site, duck, table, "y", **options)
+    assert_same_tree(ours, theirs)
+    assert ours.evaluate(table, db=site.db).accuracy == 1

@@ -8,11 +8,12 @@ import pytest
 import sqlgain
 from sqlgain import SqlgainError
 from sqlgain.cli import main
-from tests.conformance.conftest import SERVERS
+from tests.conformance.comparing import in_lower_case
+from tests.conformance.conftest import OTHERS, SERVERS
 from tests.helpers.building import BUSY, VISITS
 
 POSTGRES = SERVERS[0]
-EVERY_ENGINE = pytest.mark.parametrize("engine", ["duck", "sqlite", *SERVERS], indirect=True)
+EVERY_ENGINE = pytest.mark.parametrize("engine", ["duck", "sqlite", *OTHERS], indirect=True)
 
 
 @pytest.fixture
@@ -26,7 +27,8 @@ def fresh(site, table, columns, rows):
 
 
 def mistakes(tree, site, table):
-    return [row for row in tree.predict(table, db=site.db) if row["prediction"] != row["y"]]
+    rows = in_lower_case(tree.predict(table, db=site.db))
+    return [row for row in rows if row["prediction"] != row["y"]]
 
 
 @EVERY_ENGINE
@@ -159,7 +161,7 @@ def test_columns_may_have_the_names_of_working_columns(engine, values):
     fresh(engine, "clashing", dict(zip(names, types, strict=True)), rows)
     tree = sqlgain.grow("clashing", names[1], db=engine.db, algorithm="id3", columns=names[0])
     scored = tree.predict("clashing", db=engine.db, probabilities=True)
-    assert scored.columns[: len(names) + 1] == (*names, "prediction")
+    assert [name.lower() for name in scored.columns[: len(names) + 1]] == [*names, "prediction"]
     found = [row[: len(names) + 1] for row in scored.rows()]
     in_order = list if engine.dialect == "duckdb" else sorted
     assert in_order(found) == in_order((*row, row[1]) for row in rows)

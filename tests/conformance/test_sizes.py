@@ -73,7 +73,7 @@ def test_sqlite_bins_34_columns_that_lie_far_from_zero(tmp_path):
 
 def test_the_midpoint_of_two_large_integers_is_exact(site, duck):
     rows = "select 3000000000000 + n % 2 * 3 as x, n % 2 as y from numbers"
-    ours, theirs = (sqlgain.rank(sqlgain.query(rows), "y", db=where.db) for where in (site, duck))
+    ours, theirs = (sqlgain.rank(where.query(rows), "y", db=where.db) for where in (site, duck))
     assert_same_records(ours, theirs, site)
     assert ours[0].cuts == "[3000000000001.5]"
 
@@ -83,11 +83,13 @@ def test_means_and_date_parts_are_alike(site, duck):
     moments = {
         "sqlite": "datetime('2021-01-01', (day * 25) || ' hours')",
         "spark": "timestamp_ntz '2021-01-01 00:00:00' + day * 25 * interval '1' hour",
+        "snowflake": "dateadd(hour, day * 25, timestamp '2021-01-01 00:00:00')",
+        "bigquery": "timestamp '2021-01-01 00:00:00' + interval (day * 25) hour",
     }
     usual = "timestamp '2021-01-01 00:00:00' + day * 25 * interval '1' hour"
 
     def source(where):
-        return sqlgain.query(f"""
+        return where.query(f"""
             select {moments.get(where.dialect, usual)} as at_time, colour, day % 7 as rest,
                 coalesce(skewed, 0) / 1000 + case when day % 24 < 6 then 30 else 0 end as y
             from ({days}) as days
@@ -95,7 +97,7 @@ def test_means_and_date_parts_are_alike(site, duck):
 
     ours, theirs = (sqlgain.rank(source(where), "y", db=where.db) for where in (site, duck))
     assert_same_records(ours, theirs, site)
-    assert ours[0].attribute == "hour(at_time)"
+    assert ours[0].attribute.lower() == "hour(at_time)"
     ours, theirs = (
         sqlgain.grow(source(where), "y", db=where.db, max_depth=2) for where in (site, duck)
     )

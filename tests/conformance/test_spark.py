@@ -15,7 +15,7 @@ from tests.servers.spark import QUICK_START, spark_server
 
 pytestmark = pytest.mark.servers
 
-OPTIONS = {"columns": ["order", "a.b"], "max_depth": 2}
+OPTIONS = {"columns": ["order", "a-b"], "max_depth": 2}
 
 
 def test_a_run_on_a_data_frame_leaves_no_view_or_setting(spark, duck):
@@ -36,7 +36,7 @@ def test_a_level_is_one_job_with_at_most_one_shuffle(spark):
 
     def stages_per_job(depth):
         earlier = set(tracker.getJobIdsForGroup())
-        options = {"columns": ["order", "a.b"], "max_depth": depth, "prune": False}
+        options = {"columns": ["order", "a-b"], "max_depth": depth, "prune": False}
         tree = sqlgain.grow("mixed", "Target", db=spark.db, **options)
         assert max(node.depth for node in tree.nodes) == depth
         # The tracker hears of jobs through a queue.
@@ -95,7 +95,7 @@ def test_a_session_without_settings_or_checkpoints_grows_the_same_tree(spark, du
             tree = sqlgain.grow("mixed", "Target", db=session, **OPTIONS)
             assert_same_tree(tree, sqlgain.grow("mixed", "Target", db=duck.db, **OPTIONS))
             with pytest.raises(SqlgainError, match=r"take \$\{x\} for a variable"):
-                sqlgain.rank("mixed", "Target", db=session, columns=["copies ${x}"])
+                sqlgain.rank(sqlgain.query("select 1 as `${x}`, 1 as y"), "y", db=session)
             configure("spark.sql.parser.escapedStringLiterals", "true")
             with pytest.raises(SqlgainError, match="misreads quoted text"):
                 sqlgain.rank("mixed", "Target", db=session)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.servers
 def test_a_read_only_user_ranks_and_grows(trino, duck):
     reader = trino.url.replace("tester", "reader")
     ours, theirs = (
-        sqlgain.rank("mixed", "Target", db=db, columns=["a.b"]) for db in (reader, duck.db)
+        sqlgain.rank("mixed", "Target", db=db, columns=["a-b"]) for db in (reader, duck.db)
     )
     assert_same_records(ours, theirs, trino)
     assert len(sqlgain.grow("mixed", "Target", db=reader, **STUMP).nodes) == 3
@@ -23,7 +23,7 @@ def test_a_read_only_user_ranks_and_grows(trino, duck):
 
 def test_working_tables_go_to_the_scratch_schema_and_are_dropped(trino, duck):
     trino.create_schema("scratch")
-    options = {"columns": ["order", "a.b"], "max_depth": 2}
+    options = {"columns": ["order", "a-b"], "max_depth": 2}
     with when_logged('create table "scratch"', lambda: None):
         tree = sqlgain.grow("mixed", "Target", db=trino.db, scratch_schema="scratch", **options)
     assert_same_tree(tree, sqlgain.grow("mixed", "Target", db=duck.db, **options))

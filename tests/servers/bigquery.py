@@ -91,8 +91,8 @@ class Warehouse:
         if settings.get("createSession"):
             job.session = secrets.token_hex(8)
             self.sessions.add(job.session)
-        if job.session and (job.session not in self.sessions or not reference.get("location")):
-            raise Rejected("The session has ended, or is not in this location.")
+        if job.session and job.session not in self.sessions:
+            raise Rejected("The session has ended.")
         self.jobs[reference["jobId"]] = job
         status = {"state": "RUNNING" if self.held and self.held in job.sql else "DONE"}
         try:
@@ -104,6 +104,7 @@ class Warehouse:
             status["errorResult"] = {"reason": _reason(error), "message": str(error)}
             status["errors"] = [status["errorResult"]]
         facts = {"referencedTables": [_reference(name) for name in job.reads]}
+        facts["statementType"] = "SELECT" if job.result else "OTHER"
         if job.is_dry and job.result:
             facts["schema"] = _schema(job.result)
         job.resource = {
@@ -119,7 +120,7 @@ class Warehouse:
         for action, pattern in _STATEMENTS.items():
             if match := re.fullmatch(pattern, sql, re.DOTALL | re.IGNORECASE):
                 return getattr(self, f"_{action}")(job, match)
-        job.result = self._evaluate(sql, job)
+        job.result = _with_valid_names(self._evaluate(sql, job))
         return None
 
     def _evaluate(self, sql, job):
@@ -164,7 +165,7 @@ class Warehouse:
             raise NotFound(f"Not found: Dataset {name[0]}:{name[1]}")
         if name in self.tables and not match["replace"]:
             raise Rejected(f"Already Exists: Table {'.'.join(name)}")
-        table = self._evaluate(match["query"], job)
+        table = _with_valid_names(self._evaluate(match["query"], job))
         names = [column.lower() for column, _ in table.columns]
         if len(set(names)) < len(names) or any(column[:1] in "$" for column in names):
             raise Rejected("CREATE TABLE has columns with duplicate names, or with none.")
@@ -196,6 +197,13 @@ class Warehouse:
     def _drop_under(self, qualifier):
         for name in [name for name in self.tables if name[:2] == qualifier]:
             del self.tables[name]
+
+
+def _with_valid_names(table):
+    for name, _ in table.columns:
+        if not name.startswith("$col") and re.search(r'[!"$()*,./;?@[\\\]^`{}~]', name):
+            raise Rejected(f'Invalid field name "{name}".')
+    return table
 
 
 def _reason(error):

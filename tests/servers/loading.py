@@ -1,13 +1,13 @@
 """Python rows as a query for a warehouse, written without sqlgain's own quoting."""
 
 import json
-import struct
 
 BIGQUERY_TYPES = {
     "varchar": "string",
     "double": "float64",
     "real": "float64",
     "integer": "int64",
+    "bigint": "int64",
     "decimal": "numeric",
     "timestamp": "datetime",
     "timestamptz": "timestamp",
@@ -24,14 +24,8 @@ def snowflake_name(name):
     return '"' + name.replace('"', '""') + '"'
 
 
-def _texts(columns, rows):
-    """Neither warehouse has reals, so a real is the double that equals it."""
-    for row in rows:
-        values = [
-            struct.unpack("f", struct.pack("f", value))[0] if type_ == "real" and value else value
-            for value, type_ in zip(row, columns.values(), strict=True)
-        ]
-        yield [None if value is None else str(value) for value in values]
+def _texts(rows):
+    return [[None if value is None else str(value) for value in row] for row in rows]
 
 
 def bigquery_rows(columns, rows):
@@ -42,7 +36,7 @@ def bigquery_rows(columns, rows):
         casts.append(f"cast(cells[offset({place})] as {kind}) as {bigquery_name(name)}")
     structs = ", ".join(
         f"struct(array<string>{json.dumps(row, ensure_ascii=False)} as cells)"
-        for row in _texts(columns, rows)
+        for row in _texts(rows)
     )
     return f"select {', '.join(casts)} from unnest(array<struct<cells array<string>>>[{structs}])"
 
@@ -56,5 +50,5 @@ def snowflake_rows(columns, rows):
         f"cast(column{place} as {types.get(type_, type_)}) as {snowflake_name(name)}"
         for place, (name, type_) in enumerate(columns.items(), start=1)
     )
-    values = ", ".join(f"({', '.join(map(literal, row))})" for row in _texts(columns, rows))
+    values = ", ".join(f"({', '.join(map(literal, row))})" for row in _texts(rows))
     return f"select {casts} from (values {values})"

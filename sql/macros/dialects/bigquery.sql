@@ -6,9 +6,14 @@
     {% set line_escapes = [['\\', '\\\\'], ['\n', '\\n'], ['\r', '\\r'], ['\x00', '\\x00']] %}
     {% set seconds = "(unix_micros(timestamp({0}, 'UTC')) / 1e6)" %}
     {% set in_utc = "datetime({0}, 'UTC')" %}
+    {% set unfit_in_names = [] %}
+    {% for character in '!"$()*,./;?@[\\]^`{}~\x00' %}
+        {% do unfit_in_names.append([character, '_']) %}
+    {% endfor %}
     {{ return({
         'quote': '`',
         'name_escapes': line_escapes + [['`', '\\`']],
+        'name_stand_ins': unfit_in_names,
         'text_escapes': line_escapes + [["'", "\\'"]],
         'type_aliases': {
             'string': 'text', 'bool': 'boolean', 'int64': 'bigint', 'integer': 'bigint', 'float64': 'double', 'float': 'double',

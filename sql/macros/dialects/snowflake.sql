@@ -40,7 +40,7 @@
         },
         'date_parts': {'hour': 'hour({0})', 'weekday': 'dayofweekiso({0})', 'month': 'month({0})'},
         'in_utc': in_utc,
-        'bit_and': 'bitand({0}, {1})',
+        'bit_and': '(bitand({0}, {1}))',
         'shift_right': 'bitshiftright({0}, {1})',
         'position_in': none,
         'stack': 'select {kept}, attribute, case attribute {cases} end as value'

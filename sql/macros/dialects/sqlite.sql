@@ -2,7 +2,8 @@
    read in one spelling so that it sorts. A name in double quotes would be a string if mistyped.
    Its shortest digits do not always convert exactly, so doubles travel with 17. SQLAlchemy replaces
    its `floor` with a slow one that fails on NULL. It has no reals, so a double is rounded to 24
-   bits by Veltkamp's split, with 2^29 + 1. Its casts never fail: text becomes the number 0. #}
+   bits by Veltkamp's split, with 2^29 + 1. Its casts never fail: text becomes the number 0. Its driver
+   tells a statement's kind by the first word, so the mark comes last. #}
 {% macro sqlite_dialect() %}
     {% set timestamp = "case when substr({0}, 20) glob '.*' and substr({0}, 21) not glob '*[^0-9]*'"
         ~ " then replace(rtrim(rtrim({0}, '0'), '.'), 'T', ' ')"
@@ -14,6 +15,7 @@
     {{ return({
         'quote': '`',
         'text_escapes': [["'", "''"], ['\x00', "' || char(0) || '"]],
+        'marked': '{0}\n/* sqlgain */',
         'casts': {
             'enum': 'text', 'uuid': 'text', 'boolean': 'integer', 'double': 'real', 'decimal': 'real',
             'date': 'text', 'time': 'text', 'interval': 'text',

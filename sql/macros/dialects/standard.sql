@@ -15,6 +15,7 @@
     {{ return({
         'quote': '"',
         'name_escapes': none,
+        'name_stand_ins': [['\x00', '\\x00']],
         'upper_case_names': false,
         'text_escapes': [["'", "''"]],
         'marked': '/* sqlgain */ {0}',
