@@ -58,8 +58,3 @@
     ) as forms
     group by form
 {% endmacro %}
-
-{# Where types belong to values and not to columns, a column `may_mix` them. #}
-{% macro text_dialect() %}
-    {{ return({'may_mix': sqlgain.dialect().may_mix}) }}
-{% endmacro %}

@@ -1,5 +1,10 @@
 {# Statements that list, make and drop tables. #}
 
+{# A statement with the comment by which a query log shows it as sqlgain's. #}
+{% macro marked(statement) %}
+    {{ return(sqlgain.dialect().marked.format(statement)) }}
+{% endmacro %}
+
 {% macro select_all(relation, limit=none) -%}
     select * from {{ relation }} as sqlgain_source{% if limit is not none %} limit {{ limit }}{% endif %}
 {%- endmacro %}

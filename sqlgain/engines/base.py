@@ -83,12 +83,12 @@ class Engine(ABC):
 
     def run(self, sql: str, doing: str | None = None) -> list[Row]:
         with self._statement(sql, doing):
-            return [row for batch in self._execute(self.marked(sql)) for row in batch]
+            return [row for batch in self._execute(self.sql.marked(sql)) for row in batch]
 
     def stream(self, sql: str) -> Generator[Sequence[Row], None, None]:
         """The rows of a query that may be too many to hold, in batches."""
         with self._statement(sql):
-            yield from self._execute_lazily(self.marked(sql))
+            yield from self._execute_lazily(self.sql.marked(sql))
 
     @contextmanager
     def _statement(self, sql: str, doing: str | None = None) -> Iterator[None]:
@@ -103,10 +103,6 @@ class Engine(ABC):
         except self.driver_errors as error:
             # A driver's error may quote a password from the statement.
             raise SqlgainError(self._explain(error), sql=sql) from None
-
-    def marked(self, sql: str) -> str:
-        """A statement with the comment by which the database's query log shows it as sqlgain's."""
-        return str(self.sql.dialect()["marked"].format(sql))
 
     def split_name(self, parts: Sequence[str]) -> tuple[str, ...]:
         """The parts of a table's name as the engine reads them."""

@@ -91,7 +91,7 @@ class BigQueryEngine(WarehouseEngine):
     def _dry_run(self, sql: str) -> Any:
         """A job that is compiled and checked for rights, but neither run nor billed."""
         with self._statement(sql):
-            job = self._submit(self.marked(sql), dry_run=True, use_query_cache=False)
+            job = self._submit(self.sql.marked(sql), dry_run=True, use_query_cache=False)
         if job.referenced_tables:
             self._location = self._location or job.location
         return job
@@ -170,7 +170,7 @@ class BigQueryEngine(WarehouseEngine):
 
         sql = self.sql.integers("one", [1])
         with self._statement(sql):
-            job = self._submit(self.marked(sql), create_session=True)
+            job = self._submit(self.sql.marked(sql), create_session=True)
             self._finished(job)
         self._location = job.location
         self._properties.append(ConnectionProperty("session_id", job.session_info.session_id))

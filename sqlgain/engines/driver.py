@@ -48,7 +48,7 @@ class DriverEngine(Engine):
     def _description(self, relation: str) -> list[Any]:
         sql = self.sql.select_all(relation, 0)
         with self._statement(sql), self._cursor() as cursor:
-            cursor.execute(self.marked(sql))
+            cursor.execute(self.sql.marked(sql))
             cursor.fetchall()
             return list(cursor.description)
 

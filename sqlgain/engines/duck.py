@@ -51,8 +51,9 @@ class DuckEngine(Engine):
             connection = cleanup.enter_context(opened(path, writes=writes))
             # A file that this process already has open may have its configuration locked.
             with suppress(duckdb.InvalidInputException):
-                connection.execute(sql.duckdb_set("enable_progress_bar", "false"))
-            ((_, mode),) = connection.execute(sql.duckdb_settings(["access_mode"])).fetchall()
+                connection.execute(sql.marked(sql.duckdb_set("enable_progress_bar", "false")))
+            access = sql.marked(sql.duckdb_settings(["access_mode"]))
+            ((_, mode),) = connection.execute(access).fetchall()
             has_writers = path is not None and mode != "read_only"
             return cls(connection, cleanup.pop_all(), has_writers=has_writers)
 

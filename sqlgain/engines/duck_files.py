@@ -51,7 +51,8 @@ def opened(path: str | None, *, writes: bool) -> Iterator[duckdb.DuckDBPyConnect
             yield connection
         finally:
             with suppress(duckdb.Error):
-                is_unused = is_new and not connection.execute(macros().duckdb_tables(())).fetchall()
+                listing = macros().marked(macros().duckdb_tables(()))
+                is_unused = is_new and not connection.execute(listing).fetchall()
             connection.close()
             if file and is_unused:
                 file.unlink(missing_ok=True)

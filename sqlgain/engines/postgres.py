@@ -100,7 +100,8 @@ class PostgresEngine(DriverEngine):
         # The driver would fetch every row at once. The cursor ends with the run.
         name = working_name()
         yield from self._execute(f"declare {name} no scroll cursor for {sql}")
-        while batches := list(self._execute(self.marked(f"fetch {BATCH_ROWS} from {name}"))):
+        fetch = self.sql.marked(f"fetch {BATCH_ROWS} from {name}")
+        while batches := list(self._execute(fetch)):
             yield from batches
 
     def _explain(self, error: Exception) -> str:

@@ -95,7 +95,7 @@ class SnowflakeEngine(WarehouseEngine):
     def _description(self, relation: str) -> list[Any]:
         sql = self.sql.select_all(relation)
         with self._statement(sql), closing(self._connection.cursor()) as cursor:
-            return list(cursor.describe(self.marked(sql)))
+            return list(cursor.describe(self.sql.marked(sql)))
 
     def reads(self, relation: str, table: Table) -> bool:
         ((plan,),) = self.run(self.sql.snowflake_plan(relation))

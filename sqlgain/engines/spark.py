@@ -141,7 +141,7 @@ class SparkEngine(Engine):
 
     def as_arrow(self, query: str, doing: str | None) -> Any:
         with self._statement(query, doing), self._cancellable() as waited:
-            return waited(lambda: self._frame(self.marked(query)).toArrow())
+            return waited(lambda: self._frame(self.sql.marked(query)).toArrow())
 
     def _explain(self, error: Exception) -> str:
         text = str(error)
@@ -197,7 +197,7 @@ class SparkEngine(Engine):
     def describe(self, relation: str) -> list[tuple[str, str]]:
         sql = self.sql.select_all(relation)
         with self._statement(sql):
-            columns = self._frame(self.marked(sql)).dtypes
+            columns = self._frame(self.sql.marked(sql)).dtypes
         return [(name, re.sub("^string collate .*", "enum", type_)) for name, type_ in columns]
 
     def reads(self, relation: str, table: Table) -> bool:
@@ -212,7 +212,7 @@ class SparkEngine(Engine):
             return None
         with self._statement(query, doing), self._cancellable() as waited:
             rows = self._checkpoints[name] = waited(
-                lambda: self._frame(self.marked(query)).localCheckpoint(eager=False)
+                lambda: self._frame(self.sql.marked(query)).localCheckpoint(eager=False)
             )
             rows.createTempView(name)
         return name

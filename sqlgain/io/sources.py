@@ -113,7 +113,7 @@ def open_source(
 
 
 def _mixed_columns(workspace: Workspace, source: Source, request: Request) -> dict[str, str]:
-    if request.verbatim or not workspace.sql.text_dialect().get("may_mix"):
+    if request.verbatim or not workspace.sql.dialect()["may_mix"]:
         return {}
     names = [column.name for column in source.columns]
     wanted, used = request.wanted(names), request.used(names)
