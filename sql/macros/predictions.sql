@@ -2,15 +2,23 @@
 
 {# The tree, ready to be walked. `rows` are the tree table's, parents first; `model` is its root's
    JSON, parsed; `columns` maps each tested attribute to the column to be scored. A row that lacks
-   a value is shared among the branches if the attribute is in `shared`. #}
-{% macro outline(rows, model, columns, shared) %}
+   a value is shared among the branches if the attribute is in `shared`. An outline `to_score` rows
+   by joins leaves out the nodes' conditions, which take long to write. #}
+{% macro outline(rows, model, columns, shared, to_score=false) %}
     {% set nodes, by_id, conditions = [], {}, {} %}
     {% set types, texts = sqlgain.compared_values(rows, model, columns) %}
+    {% set respelt = [] %}
+    {% for name, text_of in texts.items() if text_of | list != text_of.values() | list %}
+        {% do respelt.append(name) %}
+    {% endfor %}
     {% for row in rows %}
-        {% set labels = [] %}
-        {% for label in sqlgain.labels_of(row) %}
-            {% do labels.append(texts[row.attribute][label]) %}
-        {% endfor %}
+        {% set labels = sqlgain.labels_of(row) %}
+        {% if row.attribute in respelt %}
+            {% set written, labels = labels, [] %}
+            {% for label in written %}
+                {% do labels.append(texts[row.attribute][label]) %}
+            {% endfor %}
+        {% endif %}
         {% set value = labels | tojson if row.operator == 'in' else texts.get(row.attribute, {}).get(row.value) %}
         {% set parent = by_id.get(row.parent_id) %}
         {% set weight = row.row_count | float %}
@@ -23,11 +31,6 @@
             'counts': counts, 'shares': sqlgain.shares_of(counts) if weight > 0 else parent.shares,
         } %}
         {% if parent %}
-            {% set test = (row.attribute, row.operator, row.value, row.includes_null) %}
-            {% if test not in conditions %}
-                {% do conditions.update({test: sqlgain.condition(node, columns[row.attribute], types[row.attribute])}) %}
-            {% endif %}
-            {% do node.update(condition=conditions[test]) %}
             {% do parent.children.append(node) %}
         {% endif %}
         {% do nodes.append(node) %}
@@ -35,6 +38,14 @@
     {% endfor %}
     {% for node in nodes[1:] | reverse %}
         {% do node.parent.update(size=node.parent.size + node.size) %}
+    {% endfor %}
+    {% set is_walked = shared or not (to_score and sqlgain.is_stepped({'nodes': nodes})) %}
+    {% for node in nodes[1:] if is_walked %}
+        {% set test = (node.attribute, node.operator, node.value, node.includes_null) %}
+        {% if test not in conditions %}
+            {% do conditions.update({test: sqlgain.condition(node, columns[node.attribute], types[node.attribute])}) %}
+        {% endif %}
+        {% do node.update(condition=conditions[test]) %}
     {% endfor %}
     {% if model.shrinkage %}
         {% do sqlgain.shrink(nodes, model.classes, model.shrinkage) %}
@@ -69,11 +80,11 @@
 {% macro compared_values(rows, model, columns) %}
     {% set values, labelled, types, texts = {}, {}, {}, {} %}
     {% for row in rows if row.operator in ['=', 'in', '<=', '>'] %}
-        {% do values.setdefault(row.attribute, []).extend(sqlgain.labels_of(row) or [row.value]) %}
+        {% do values.setdefault(row.attribute, {}).update({}.fromkeys(sqlgain.labels_of(row) or [row.value])) %}
         {% do labelled.update({row.attribute: row.operator in ['=', 'in']}) %}
     {% endfor %}
     {% for grown in model.columns if grown.name in columns %}
-        {% set compared = sqlgain.values_for(columns[grown.name], values.get(grown.name, []), grown.type, labelled.get(grown.name, false)) %}
+        {% set compared = sqlgain.values_for(columns[grown.name], values.get(grown.name, {}) | list, grown.type, labelled.get(grown.name, false)) %}
         {% do types.update({grown.name: compared.type}) %}
         {% do texts.update({grown.name: compared.texts}) %}
     {% endfor %}

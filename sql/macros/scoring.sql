@@ -16,7 +16,7 @@
         }}) %}
         {% do sources.append(column.origin if column.part else column.name) %}
     {% endfor %}
-    {{ return(dict(sqlgain.outline(rows, model, renamed, shared), sources=sources | unique(true) | list)) }}
+    {{ return(dict(sqlgain.outline(rows, model, renamed, shared, true), sources=sources | unique(true) | list)) }}
 {% endmacro %}
 
 {# One row per node, as a row that stops there is scored; and again for rows shared out there. #}
@@ -103,7 +103,7 @@
 
 {# The rows of `relation`, with the number of each one's outcome in `sqlgain_stop`. #}
 {% macro stopped_rows(relation, tree) %}
-    {% if sqlgain.dialect().scores_by_join and sqlgain.is_bushy(tree) %}
+    {% if sqlgain.is_stepped(tree) %}
         {{ return(sqlgain.stepped_rows(relation, tree)) }}
     {% endif %}
     {% set numbers = tree.nodes | map(attribute='number') | list %}

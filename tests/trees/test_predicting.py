@@ -87,9 +87,25 @@ def test_a_bushy_tree_scores_by_joins_as_its_expression_does(con, algorithm):
     options = {"algorithm": algorithm, "prune": False, "max_depth": 6, "exclude": ["i"]}
     tree = sqlgain.grow("everything", "y", db=con, where="i < 1500", **options)
     columns = scoring.tested_columns(tree.nodes, tree.model)
-    assert macros().is_bushy(scoring.outline(macros(), tree.nodes, tree.model, columns, ()))
+    assert macros().is_stepped(scoring.outline(macros(), tree.nodes, tree.model, columns, ()))
     exported = con.execute(f"select i, {tree.to_sql()} from everything order by i").fetchall()
     assert [(row["i"], row["prediction"]) for row in tree.predict("everything", db=con)] == exported
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("most_filled", [0, 100_000])
+def test_joins_keep_every_row_when_codes_fill_several_words(con, monkeypatch, most_filled):
+    monkeypatch.setattr(macros(), "most_filled_routes", lambda: most_filled)
+    labels = [f"'v' || floor({uniform(n)} * (9 + i // 1500)) as a{n}" for n in range(1, 31)]
+    con.execute(f"""
+        create table everything as
+        select i, {", ".join(labels)}, {uniform(40)} < 0.5 as y from range(2000) as r(i)
+    """)
+    tree = sqlgain.grow("everything", "y", db=con, algorithm="id3", where="i < 1500", exclude=["i"])
+    assert len({node.attribute for node in tree.nodes}) > 20
+    stop = tree.to_sql(output="node_id")
+    exported = con.execute(f"select i, {stop} from everything order by i").fetchall()
+    assert [(row["i"], row["node_id"]) for row in tree.predict("everything", db=con)] == exported
 
 
 def test_a_deep_c45_tree_shares_missing_values_out(con):
