@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from sqlgain.counting.layout import Field, Layout
 from sqlgain.engines.base import working_name
+from sqlgain.engines.duck_enums import enum_columns
 from sqlgain.prepare.codings import ABSENT, PRESENT, Coding, Method
 from sqlgain.prepare.dataset import Dataset
 from sqlgain.prepare.prepared import Prepared
@@ -103,6 +104,8 @@ class Encoder:
             return _Code(sql.presence_code(value, PRESENT, ABSENT))
         if coding.method is Method.RANK:
             return _Code(sql.rank_code(value))
+        if coding.method is Method.VALUE and attribute.name in self._enums:
+            return _Code(sql.enum_position(value, coding.labels))
         if coding.method is Method.VALUE and coding.size > sql.dialect()["longest_search"]:
             join = sql.dictionary_join(value, attribute.index, coding.labels, attribute.type)
             return _Code(f"sqlgain_code_{attribute.index}", join)
@@ -145,6 +148,12 @@ class Encoder:
             if arrays is None
             else _Code(sql.stepped_code(sql.indexed_code(number, arrays), value, edges))
         )
+
+    @cached_property
+    def _enums(self) -> set[str]:
+        """The text columns that a working table stores as enums."""
+        texts = {a.name for a in self._prepared.attributes if a.type == a.stored_type == "text"}
+        return texts & enum_columns(self._workspace, self._prepared.dataset.relation)
 
     @cached_property
     def _bucket_codes(self) -> str:
