@@ -20,6 +20,13 @@ _COLUMN_TYPES: dict[object, str] = {
     float: "double",
     str: "text",
 }
+_ARROW_TYPES = {
+    "boolean": "bool",
+    "integer": "int64",
+    "bigint": "int64",
+    "double": "float64",
+    "text": "string",
+}
 _NOTEBOOK_ROWS = 60
 
 
@@ -36,6 +43,7 @@ class Records(Sequence[Record]):
         charted: str | None = None,
     ) -> None:
         self._charted = charted
+        self._types = dict(columns) if isinstance(columns, Mapping) else {}
         self.columns = tuple(columns)
         self.notices = tuple(notices)
         self._records = tuple(records)
@@ -88,7 +96,14 @@ class Records(Sequence[Record]):
         return _optional("polars").DataFrame(self._by_column())
 
     def to_arrow(self) -> Any:
-        return _optional("pyarrow").table(self._by_column())
+        """A column of a known type has it even if it has no values, as Spark requires."""
+        pyarrow = _optional("pyarrow")
+        return pyarrow.table(
+            {
+                name: pyarrow.array(values, _ARROW_TYPES.get(self._types.get(name, "")))
+                for name, values in self._by_column().items()
+            }
+        )
 
     def _by_column(self) -> dict[str, list[Any]]:
         rows = self.rows()

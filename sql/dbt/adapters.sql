@@ -32,9 +32,21 @@
     {% set found = sqlgain.stored_relation(relation) %}
     {% set columns = [] %}
     {% for column in (adapter.get_columns_in_relation(found) if found else []) %}
-        {% do columns.append([column.name, 'enum' if column.collation else column.data_type]) %}
+        {# dbt gives every adapter's text this name. #}
+        {% do columns.append([column.name, 'text' if column.data_type.startswith('character varying') else column.data_type]) %}
     {% endfor %}
     {{ return({'columns': columns, 'computed': found.is_view} if found else none) }}
+{% endmacro %}
+
+{# `columns`, with the type `enum` for those of `text_type` in which the macro `probe` finds a collation. #}
+{% macro with_collations(relation, columns, text_type, probe) %}
+    {% set texts = columns | selectattr(1, 'eq', text_type) | map(attribute=0) | list %}
+    {% set collated = run_query(probe(relation.render(), texts)).rows[0] if texts else [] %}
+    {% set typed = [] %}
+    {% for column in columns %}
+        {% do typed.append([column[0], 'enum' if column[0] in texts and collated[texts.index(column[0])] else column[1]]) %}
+    {% endfor %}
+    {{ return(typed) }}
 {% endmacro %}
 
 {% macro stored_relation(relation) %}

@@ -87,7 +87,8 @@ macros:
       `tree` gives them.
     arguments:
       - *source
-      - name: tree
+      - &tree
+        name: tree
         type: relation
         description: "A ref() or source() for a tree table that sqlgain grew."
       - *where
@@ -97,15 +98,88 @@ macros:
       - name: prefix
         type: string
         description: "Text to put before the names of the added columns."
-      - name: positive
+      - &positive
+        name: positive
         type: string
-        description: "The class that `threshold` is about. Default: the tree's own."
-      - name: threshold
+        description: "The class of interest. Default: the tree's own."
+      - &threshold
+        name: threshold
         type: float
         description: "Predict `positive` when its probability is at least this."
-      - name: allow_unseen
+      - &allow_unseen
+        name: allow_unseen
         type: bool
         description: "Score the rows even if the tree has no branch for most. Default: false."
+
+  - name: evaluate
+    description: >
+      A whole model with one row: how well `tree` predicts the rows of `source`.
+    arguments:
+      - *source
+      - *tree
+      - *where
+      - *weight
+      - *frequency
+      - *base
+      - *positive
+      - *threshold
+      - *allow_unseen
+
+  - name: breakdown
+    description: >
+      A whole model with one row per value or interval of each column of `source`, and the rate or
+      mean of `target` in it.
+    arguments:
+      - *source
+      - *target
+      - *columns
+      - *exclude
+      - *nominal
+      - *numeric
+      - *where
+      - *weight
+      - *frequency
+      - *unit
+      - *bins
+      - *cuts
+      - name: positive
+        type: string
+        description: "The class whose rate is shown. Default: the rarer of two."
+      - name: max_bins
+        type: integer
+        description: "The most bins per column, beside missing. Default: 8."
+      - name: monotonic
+        type: bool
+        description: "Keep each number's rates in order. Default: false."
+
+  - name: drift
+    description: >
+      A whole model with one row per column of `source`, and how far it shifted between two periods.
+    arguments:
+      - *source
+      - &before
+        name: before
+        type: string
+        description: "The SQL condition that chooses the earlier rows."
+      - &after
+        name: after
+        type: string
+        description: "The SQL condition that chooses the later rows."
+      - &baseline
+        name: baseline
+        type: relation
+        description: "A ref() or source() with the earlier rows, in place of `before` and `after`."
+      - *columns
+      - *exclude
+      - *nominal
+      - *numeric
+      - *where
+      - *weight
+      - *frequency
+      - *unit
+      - *base
+      - *bins
+      - *cuts
 
   - name: test_no_leak
     description: >
@@ -135,7 +209,7 @@ macros:
 
   - name: test_gain_at_least
     description: >
-      Fails when the column's information gain about `target` is below `floor`.
+      Fails when the column's adjusted gain about `target` is below `floor`.
     arguments:
       - *model
       - *column_name
@@ -145,7 +219,7 @@ macros:
         description: "The lowest score that passes."
       - name: score
         type: string
-        description: "The score to compare, such as adjusted_gain or gain_ratio. Default: gain."
+        description: "The score to compare, such as gain or gain_ratio. Default: adjusted_gain."
       - *nominal
       - *numeric
       - *weight
@@ -172,3 +246,39 @@ macros:
       - *weight
       - *base
       - *frequency
+
+  - name: test_no_drift
+    description: >
+      Fails for each column that has shifted by more than chance, with a PSI above `max_psi`.
+    arguments:
+      - *model
+      - *column_name
+      - *before
+      - *after
+      - *baseline
+      - name: max_psi
+        type: float
+        description: "The highest population stability index that passes. Default: 0.25."
+      - *columns
+      - *exclude
+      - *nominal
+      - *numeric
+      - *weight
+      - *frequency
+      - *unit
+      - *bins
+      - *cuts
+
+  - name: test_auc_at_least
+    description: >
+      Fails when the AUC of `tree` on the tested rows is below `floor`, or they have only one class.
+    arguments:
+      - *model
+      - *tree
+      - name: floor
+        type: float
+        description: "The lowest AUC that passes, from 0 to 1."
+      - *positive
+      - *weight
+      - *frequency
+      - *allow_unseen

@@ -36,7 +36,7 @@
         {% do words.append(value if value and value == value.strip() and value != 'missing' else '“' ~ value ~ '”') %}
     {% endfor %}
     {% if words | length > most + 1 %}
-        {% set words = words[:most] + ['{:,} other values'.format(words | length - most)] %}
+        {% set words = words[:most] + [sqlgain.with_commas(words | length - most) ~ ' other values'] %}
     {% endif %}
     {{ return(words[:-1] | join(', ') ~ ' or ' ~ words[-1] if words[1:] else words[0]) }}
 {% endmacro %}
@@ -58,10 +58,10 @@
 {# A bound rounded for reading. Numbers below 10,000 may be years, which take no comma. #}
 {% macro bound_text(bound, type) %}
     {% if sqlgain.family(type) == 'integer' %}
-        {{ return('{:,}'.format(bound | int) if bound | int | abs >= 10000 else bound) }}
+        {{ return(sqlgain.with_commas(bound | int) if bound | int | abs >= 10000 else bound) }}
     {% elif sqlgain.is_number(type) %}
         {% set number = bound | float %}
-        {{ return('{:,.0f}'.format(number) if 10000 <= number | abs and number | abs < 1e15 else '%.6g' | format(number)) }}
+        {{ return(sqlgain.with_commas(number | round) if 10000 <= number | abs and number | abs < 1e15 else '%.6g' | format(number)) }}
     {% endif %}
     {% set time = modules.re.fullmatch('(.*[0-9]{2}:[0-9]{2})(:[0-9]{2})(?:[.][0-9]+)?([+]00)?', bound) %}
     {{ return(time.group(1) ~ time.group(2).replace(':00', '') ~ (' UTC' if time.group(3) else '') if time else bound) }}

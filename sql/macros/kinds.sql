@@ -35,7 +35,7 @@
             sqlgain.is_named_as_key(attribute.name) | int,
         ]) %}
     {% endfor %}
-    {{ sqlgain.constants({}.fromkeys(
+    {{ sqlgain.constants(sqlgain.keyed(
         ['attribute', 'is_numeric', 'is_declared', 'is_spare', 'may_be_flag', 'may_number_rows', 'is_named_as_key'], 'integer'
     ), rows) }}
 {% endmacro %}

@@ -11,7 +11,7 @@
         'class': 'integer' if dataset.classes else 'text', 'bucket': 'double', 'part': 'double', 'piece': 'double',
         'low': 'double', 'high': 'double', 'label': 'text', 'varies': 'integer',
     }) %}
-    {% do columns.update({}.fromkeys(sqlgain.statistic_names(dataset), 'double')) %}
+    {% do columns.update(sqlgain.keyed(sqlgain.statistic_names(dataset), 'double')) %}
     {{ return(columns) }}
 {% endmacro %}
 

@@ -10,7 +10,7 @@
 
 {# The name that the engine stores when `name` is written without quotes. A name that needs quotes stays as it is. #}
 {% macro folded_name(name) %}
-    {% set is_plain = name.isascii() and name[:1] != '$' and name.replace('$', '_').isidentifier() %}
+    {% set is_plain = name.isascii() and name[:1] not in '$0123456789' and name.replace('$', 'x').replace('_', 'x').isalnum() %}
     {{ return(name.upper() if sqlgain.dialect().upper_case_names and is_plain else name) }}
 {% endmacro %}
 

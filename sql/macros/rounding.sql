@@ -32,8 +32,8 @@
 
 {# A number's text, exactly, as whole `digits` times ten to the power `exponent`. #}
 {% macro scientific(text) %}
-    {% set mantissa, _, power = (text | lower).partition('e') %}
-    {% set whole, _, fraction = mantissa.partition('.') %}
+    {% set mantissa, power = sqlgain.split_at(text | lower, 'e') %}
+    {% set whole, fraction = sqlgain.split_at(mantissa, '.') %}
     {{ return({'digits': (whole ~ fraction) | int, 'exponent': power | int - fraction | length}) }}
 {% endmacro %}
 

@@ -20,13 +20,13 @@
 {% macro safe_labels(nodes) %}
     {% set unsafe, candidates = {}, nodes[0].children | sum(attribute='labels', start=[]) %}
     {% for node in nodes %}
-        {% set branches = dict.fromkeys(node.children | sum(attribute='labels', start=[])) %}
+        {% set branches = sqlgain.keyed(node.children | sum(attribute='labels', start=[])) %}
         {% set above = namespace(step=node) %}
         {% for _ in range(node.depth) if above.step.attribute != node.children[0].attribute %}
             {% set above.step = above.step.parent %}
         {% endfor %}
         {# Below an earlier test of the attribute, only the values that passed it arrive. #}
-        {% do unsafe.update(dict.fromkeys((above.step.labels or candidates) | reject('in', branches))) %}
+        {% do unsafe.update(sqlgain.keyed((above.step.labels or candidates) | reject('in', branches))) %}
     {% endfor %}
     {{ return(candidates | reject('in', unsafe) | list) }}
 {% endmacro %}
@@ -111,11 +111,11 @@
         {{ return(none) }}
     {% endif %}
     {% for name in (counts | list)[:5] %}
-        {% do phrases.append('"' ~ name ~ '" in ' ~ '{:,}'.format(counts[name]) ~ ' (such as ' ~ values[name] | join(', ') ~ ')') %}
+        {% do phrases.append('"' ~ name ~ '" in ' ~ sqlgain.with_commas(counts[name]) ~ ' (such as ' ~ values[name] | join(', ') ~ ')') %}
     {% endfor %}
     {% set known_rows, all_rows = rows[0][3] | int, rows[0][4] | int %}
     {{ return({
-        'text': 'The tree has no branch for a value in {:,} of {:,} rows: '.format(counts.values() | sum, all_rows)
+        'text': 'The tree has no branch for a value in ' ~ sqlgain.with_commas(counts.values() | sum) ~ ' of ' ~ sqlgain.with_commas(all_rows) ~ ' rows: '
             ~ phrases | join('; ') ~ ('; and other columns.' if counts | length > 5 else '.'),
         'too_many': all_rows >= 100 and 2 * known_rows > all_rows,
     }) }}

@@ -10,6 +10,7 @@ import duckdb
 import pytest
 
 import sqlgain
+from tests.helpers.dbt_calls import assert_same_rows, python_rows
 from tests.helpers.dbt_projects import ROOT, Project, empty_warehouse
 
 pytestmark = pytest.mark.dbt
@@ -19,9 +20,14 @@ PUBLIC = [
     "rank",
     "entropy",
     "predict",
+    "evaluate",
+    "breakdown",
+    "drift",
     "test_no_leak",
     "test_gain_at_least",
     "test_entropy_between",
+    "test_no_drift",
+    "test_auc_at_least",
 ]
 
 
@@ -73,6 +79,24 @@ def test_the_tree_and_its_predictions_equal_python(example, seeds):
     assert scored == [pytest.approx(dict(row)) for row in expected]
 
 
+def test_python_models_give_segments_and_comparisons(example, seeds):
+    if example.warehouse.name != "duckdb":
+        pytest.skip("dbt-postgres has no Python models.")
+    sides = {"before": "months <= 12", "after": "months > 12"}
+    for name, call, options in [("segments", "segments", {}), ("by_tenure", "compare", sides)]:
+        found = example.warehouse.run(f"select * from churn_{name}")
+        assert_same_rows(
+            found, python_rows(seeds, call, "customers", {"target": "status", **options})
+        )
+
+
+def test_compiling_computes_nothing_that_could_pass_for_a_result(example):
+    example.project.succeed("compile", "--select", "churn_breakdown")
+    compiled = example.project.folder / "target/compiled/churn/models/churn_breakdown.sql"
+    with pytest.raises(Exception, match="was only compiled"):
+        example.warehouse.run(compiled.read_text())
+
+
 def test_sql_compiled_on_an_empty_database_cannot_pass_for_a_result(example):
     with pytest.raises(Exception, match="compiled before its inputs were built"):
         example.warehouse.run(example.placeholder)
@@ -91,6 +115,14 @@ def test_dbt_docs_describe_every_argument(example):
 
 
 def test_a_dry_run_gives_the_columns_and_no_rows(example):
-    example.project.succeed("build", "--empty", "--exclude", "churn_tree", "resource_type:seed")
-    for model, column in [("churn_ranking", "gain"), ("scored_prospects", "probability_left")]:
+    python_models = ["churn_tree", "churn_segments", "churn_by_tenure"]
+    example.project.succeed("build", "--empty", "--exclude", *python_models, "resource_type:seed")
+    columns = {
+        "churn_ranking": "gain",
+        "scored_prospects": "probability_left",
+        "churn_breakdown": "rate",
+        "prospect_drift": "psi",
+        "churn_evaluation": "auc",
+    }
+    for model, column in columns.items():
         assert example.warehouse.run(f"select {column} from {model}") == []

@@ -81,7 +81,7 @@ class Front:
             plan = sqlglot.exp.convert(json.dumps({"Operations": [scans]}))
             return sqlglot.select(plan).sql("snowflake")
         # DuckDB has no temporary table in a named schema.
-        sql = re.sub(r'^create temporary (?=table "\w+"\.)', "create ", sql)
+        sql = re.sub(r'^(create (or replace )?)temporary (?=table "?\w+"?\.)', r"\1", sql)
         sql = re.sub(r'("\w+")\.information_schema\.tables', TABLES_AND_VIEWS, sql)
         transaction = "'1'" if session in self._in_transaction else "cast(null as varchar)"
         return sql.replace("current_transaction()", transaction)

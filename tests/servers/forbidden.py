@@ -13,14 +13,14 @@ _SNOWFLAKE_TOKEN = re.compile(
 _COMMON_FUNCTIONS = """
     abs any_value array_agg avg cast ceil coalesce collate concat count cume_dist dense_rank exp
     extract first_value floor greatest lag last_value lead least length ln log lower lpad ltrim max
-    min mod ntile nullif pow power rank regexp_replace repeat replace reverse round row_number rpad
-    rtrim sign sqrt substr substring sum translate trim trunc upper
+    min mod nth_value ntile nullif pow power rank regexp_replace repeat replace reverse round
+    row_number rpad rtrim sign sqrt substr substring sum translate trim trunc upper
 """
 _BIGQUERY_FUNCTIONS = """
     array_length array_to_string countif date datetime datetime_add format generate_array
     ieee_divide if ifnull is_inf is_nan logical_and logical_or offset ordinal regexp_contains
     safe_cast safe_divide safe_offset string_agg struct time time_diff timestamp unix_date
-    unix_micros unnest abort_session options div
+    unix_micros unnest error abort_session options div
 """
 _SNOWFLAKE_FUNCTIONS = """
     bitand bitshiftright convert_timezone count_if current_database current_schema

@@ -1,7 +1,13 @@
 models:
   - name: churn_tree
-    config:
+    config: &python_model
       enabled: "{{ (target.type == 'duckdb') | as_bool }}"
+
+  - name: churn_segments
+    config: *python_model
+
+  - name: churn_by_tenure
+    config: *python_model
 
   - name: scored_prospects
     columns:

@@ -16,3 +16,7 @@ seeds:
 
   - name: prospects
     description: Made-up subscribers to score.
+    data_tests:
+      - sqlgain.no_drift:
+          arguments: { baseline: ref('customers') }
+          config: { where: "months > 0" }

@@ -2,15 +2,6 @@
     {{ return(sqlgain.bigquery_dialect()) }}
 {% endmacro %}
 
-{# dbt's columns do not show a collation, so all text is read without one. #}
-{% macro bigquery__catalogue_entry(relation) %}
-    {% set entry, columns = sqlgain.default__catalogue_entry(relation), [] %}
-    {% for name, type in (entry.columns if entry else []) %}
-        {% do columns.append([name, 'enum' if type == 'STRING' else type]) %}
-    {% endfor %}
-    {{ return(entry and dict(entry, columns=columns)) }}
-{% endmacro %}
-
 {# A table that a failed run leaves goes away by itself. #}
 {% macro bigquery__create_working_table(name, query) %}
     {% set expiry = 'options (expiration_timestamp = timestamp_add(current_timestamp(), interval 1 day))' %}

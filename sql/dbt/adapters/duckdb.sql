@@ -14,13 +14,7 @@
         {{ return(none) }}
     {% endif %}
     {% set described = run_query('describe select * from ' ~ relation.render()).rows %}
-    {% set texts = described | selectattr(1, 'eq', 'VARCHAR') | map(attribute=0) | list %}
-    {% set collated = run_query(sqlgain.duckdb_collated(relation.render(), texts)).rows[0] if texts else [] %}
-    {% set columns = [] %}
-    {% for row in described %}
-        {# Like an enum, collated text is converted to plain text wherever it is read. #}
-        {% do columns.append([row[0], 'ENUM' if row[0] in texts and collated[texts.index(row[0])] else row[1]]) %}
-    {% endfor %}
+    {% set columns = sqlgain.with_collations(relation, described, 'VARCHAR', sqlgain.duckdb_collated) %}
     {{ return({'columns': columns, 'computed': types[0] != 'BASE TABLE'}) }}
 {% endmacro %}
 

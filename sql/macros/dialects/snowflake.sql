@@ -42,6 +42,7 @@
         'in_utc': in_utc,
         'bit_and': '(bitand({0}, {1}))',
         'shift_right': 'bitshiftright({0}, {1})',
+        'comma_list': "listagg({0}, ', ') within group (order by {1})",
         'position_in': none,
         'stack': 'select {kept}, attribute, case attribute {cases} end as value'
             ~ ' from ({rows}) as training cross join (values {number_rows}) as stacked (attribute)',

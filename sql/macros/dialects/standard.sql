@@ -1,16 +1,6 @@
 {# Everything that can differ between engines. Each engine's file beside this one replaces some entries.
    Fragments are `str.format` patterns. docs/adding-an-engine.md explains each entry. #}
 
-{% macro dialect_names() %}
-    {{ return(['duckdb', 'postgres', 'sqlite', 'spark', 'trino', 'bigquery', 'snowflake']) }}
-{% endmacro %}
-
-{% macro dialect_named(name) %}
-    {% set dialect = sqlgain.standard_dialect() %}
-    {% do dialect.update(sqlgain[name ~ '_dialect'](), name=name) %}
-    {{ return(dialect) }}
-{% endmacro %}
-
 {% macro standard_dialect() %}
     {{ return({
         'quote': '"',
@@ -32,7 +22,7 @@
         'as_text': {},
         'from_text': {},
         'stand_ins': {},
-        'digits': '{0!r}',
+        'digits': '{0}',
         'number_literals': {},
         'matches': 'regexp_like({0}, {1})',
         'may_mix': false,

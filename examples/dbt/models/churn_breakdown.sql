@@ -1,0 +1,1 @@
+{{ sqlgain.breakdown(ref('customers'), target='status') }}

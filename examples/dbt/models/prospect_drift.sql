@@ -1,0 +1,1 @@
+{{ sqlgain.drift(ref('prospects'), baseline=ref('customers')) }}
