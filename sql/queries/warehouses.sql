@@ -11,7 +11,7 @@
         {%- endfor %}
     from (select 1 as sqlgain_one) as sqlgain_one_row
     left join (
-        select 1 as sqlgain_one, {{ sqlgain.quoted_list(names) }} from {{ relation }} as sqlgain_source limit 0
+        select 1 as sqlgain_one, {{ sqlgain.quoted_list(names) }} from {{ relation }} as sqlgain_source where false limit 0
     ) as sqlgain_no_rows on sqlgain_no_rows.sqlgain_one = sqlgain_one_row.sqlgain_one
 {% endmacro %}
 

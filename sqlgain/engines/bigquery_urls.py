@@ -52,7 +52,7 @@ def client_for(text: str) -> Any:
             default_query_job_config=defaults,
             client_options={"api_endpoint": endpoint},
         )
-    except (GoogleAuthError, OSError, ValueError) as error:
+    except (AttributeError, GoogleAuthError, OSError, ValueError) as error:
         problem = no_credentials(error)
     # Raised out here, because the error in a key file holds the file's text.
     raise SqlgainError(problem)

@@ -70,7 +70,7 @@ def bigquery():
 
 @pytest.fixture(scope="session")
 def snowflake():
-    with snowflake_server() as (url, _), closing(SnowflakeSite(url)) as site:
+    with snowflake_server() as (url, _), closing(SnowflakeSite(url, is_stand_in=True)) as site:
         yield site.fill()
 
 

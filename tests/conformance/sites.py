@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import ClassVar
 
 import duckdb
+import pytest
 import sqlalchemy
 
 import sqlgain
@@ -24,6 +25,8 @@ class Site:
     keeps_case = remakes_results = True
     types: ClassVar = {}
     schemas = ()
+    #: A stand-in for a warehouse is slow with long statements. `large` may lack its later rows.
+    is_stand_in, has_all_of_large = False, True
 
     def name(self, name):
         return self.quote + name.replace(self.quote, self.quote * 2) + self.quote
@@ -34,6 +37,10 @@ class Site:
 
     def query(self, sql):
         return sqlgain.query(self.spelt(sql))
+
+    def need_all_of_large(self):
+        if not self.has_all_of_large:
+            pytest.skip("ZetaSQL takes minutes for each statement on 100,000 rows.")
 
     def in_view(self, table):
         """A table's name as a view must give it."""
@@ -50,7 +57,8 @@ class Site:
         self.create("mixed", tables.MIXED_COLUMNS, tables.mixed_rows())
         self.create("fresh", tables.MIXED_COLUMNS, tables.mixed_rows(60, seed=3))
         self.create("numbers", *tables.NUMBERS)
-        large = tables.large_query(self.types.get("double", "double"))
+        rows = len(tables.NUMBERS[1]) ** 2 if self.has_all_of_large else tables.FIRST_OF_LARGE
+        large = tables.large_query(self.types.get("double", "double"), rows)
         self.run(f"create table large as {self.spelt(large)}")
         return self
 

@@ -81,7 +81,11 @@ def wide_table(width):
 NUMBERS = {"n": "bigint"}, [(n,) for n in range(330)]
 
 
-def large_query(double):
+#: The rows of `large` that every engine has.
+FIRST_OF_LARGE = 4000
+
+
+def large_query(double, rows):
     """Whole-number arithmetic, which every engine does alike. `double` is its name for that type.
     The histogram of `crowded` must be refined once and that of `clumped` twice.
     `i` numbers the rows."""
@@ -101,6 +105,7 @@ def large_query(double):
             from (
                 select a.n * 330 + b.n as i, (a.n * 330 + b.n) * 7919 % 20011 as p
                 from numbers as a cross join numbers as b
+                where a.n * 330 + b.n < {rows}
             ) as numbered
         ) as drawn
     """

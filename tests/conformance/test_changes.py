@@ -67,6 +67,8 @@ def test_compare_with_a_baseline_of_every_type(site, duck):
     ],
 )
 def test_drift(site, duck, source, options):
+    if source == "large":
+        site.need_all_of_large()
     ours, theirs = (sqlgain.drift(source, db=one.db, **options) for one in (site, duck))
     assert ours[0].adjusted_gain > 0
     assert_same_records(ours, theirs, site)

@@ -7,6 +7,7 @@ import pytest
 import sqlgain
 from sqlgain.engines.base import Engine
 from sqlgain.engines.duck import DuckEngine
+from tests.conformance import tables
 
 #: Each is part of every value of one identifier, and of nothing else.
 SECRETS = ("ticket-", "customer-", "refund-", "7391")
@@ -63,6 +64,8 @@ def people(site, rows):
     ids=["exact", "binned"],
 )
 def test_no_row_and_no_identifiers_value_leaves_the_engine(remote, fetched, call, rows):
+    if rows > tables.FIRST_OF_LARGE:
+        remote.need_all_of_large()
     call(people(remote, rows), "y", db=remote.db)
     assert len(fetched) > 20
     assert len(fetched) < rows / 2

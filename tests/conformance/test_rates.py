@@ -34,8 +34,8 @@ def test_results_are_alike_and_rules_select_the_rows_counted(
     site, duck, call, table, target, positive
 ):
     options = {"k": 2} if call is sqlgain.segments else {}
-    if table == "mixed":
-        options["exclude"] = "copies %x"
+    if table == "large":
+        site.need_all_of_large()
     ours, theirs = on_both(call, site, duck, table, target, positive=positive, **options)
     assert_alike(ours, theirs)
     assert counted(site, table, target, ours) == [record.row_count for record in ours]

@@ -61,6 +61,7 @@ def test_trees_grow_and_score_alike(site, duck, options):
 
 
 def test_a_large_table_is_ranked_on_the_same_bins(site, duck):
+    site.need_all_of_large()
     ours, theirs = on_both(sqlgain.rank, site, duck, "large", "y")
     assert_same_records(ours, theirs, site)
     notes = {score.attribute.lower(): score.note for score in ours}
@@ -68,6 +69,7 @@ def test_a_large_table_is_ranked_on_the_same_bins(site, duck):
 
 
 def test_a_large_table_grows_the_same_tree(site, duck):
+    site.need_all_of_large()
     ours, theirs = on_both(sqlgain.grow, site, duck, "large", "y", max_depth=5, exclude=["i"])
     assert_same_tree(ours, theirs)
     assert {str(node.split_attribute).lower() for node in ours.nodes} >= {"skewed", "crowded"}
@@ -120,8 +122,10 @@ def test_more_numeric_columns_than_one_statement_encodes_grow_the_same_tree(site
 
 
 def test_hundreds_of_values_and_classes_are_scored_alike(site, duck):
-    rows = "select n % 256 as x, n % 300 as z, nullif(n % 5, 4) as w, n % 130 as y from numbers"
-    source = sqlgain.query(rows)
+    classes = 13 if site.is_stand_in else 130
+    source = sqlgain.query(
+        f"select n % 256 as x, n % 300 as z, nullif(n % 5, 4) as w, n % {classes} as y from numbers"
+    )
     options = {"nominal": ["x", "z", "w", "y"], "algorithm": "c45", "max_depth": 1, "prune": False}
     ours, theirs = on_both(
         sqlgain.grow, site, duck, source, "y", min_leaf=1, columns=["x", "z"], **options

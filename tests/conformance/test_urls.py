@@ -7,6 +7,7 @@ import pytest
 
 import sqlgain
 from sqlgain import SqlgainError
+from tests.servers.redshift import redshift_server
 
 
 @pytest.mark.parametrize(
@@ -18,6 +19,10 @@ from sqlgain import SqlgainError
         ("postgresql://me:hunter2/db", "not a valid URL"),
         ("jdbc:postgresql://127.0.0.1/db?password=hunter2", "not a valid URL"),
         ("host=127.0.0.1 password = hunter2", "Write it as a URL"),
+        ("snowflake://me:p@hunter2@account/db", "%40"),
+        ("snowflake+other://me:hunter2@account/db", "Pass a snowflake:// URL"),
+        ("redshift://me:hunter2@127.0.0.1/db", 'not tested on "redshift"'),
+        ("bigquery://project/dataset?locaton=hunter2", 'Closest: "location"'),
         (42, "cannot be a int"),
     ],
 )
@@ -34,6 +39,8 @@ def test_an_unusable_db_is_refused_without_its_password(db, message):
         ("postgresql", "psycopg", "postgres"),
         ("trino", "trino", "trino"),
         ("sc", "pyspark", "spark"),
+        ("bigquery", "google", "bigquery"),
+        ("snowflake", "snowflake", "snowflake"),
     ],
 )
 def test_a_missing_driver_gives_its_install_command(monkeypatch, scheme, module, extra):
@@ -50,3 +57,27 @@ def test_an_untested_dialect_is_refused_by_name():
     tree = sqlgain.grow(sqlgain.query("select 1 as x, 'a' as y"), "y")
     with pytest.raises(SqlgainError, match='not tested on "redshift"'):
         tree.to_sql(dialect="redshift")
+
+
+@pytest.mark.servers
+def test_redshift_behind_a_postgres_url_is_refused_by_name():
+    with (
+        redshift_server() as (url, statements),
+        pytest.raises(SqlgainError, match="Amazon Redshift"),
+    ):
+        sqlgain.rank("t", "y", db=url)
+    assert statements == []
+
+
+@pytest.mark.parametrize(
+    ("dialect", "expected"),
+    [
+        ("bigquery", ["`plan` = 'it\\'s'", "`unit price` <= 1.5e0"]),
+        ("snowflake", ["\"PLAN\" = 'it''s'", "\"unit price\" <= cast('1.5e0' as double)"]),
+    ],
+)
+def test_a_tree_is_exported_for_a_warehouse_without_its_driver(dialect, expected):
+    rows = "values ('it''s', 1.5e0, 'p'), ('it''s', 2e0, 'q'), ('b', 1.5e0, 'r'), ('b', 2e0, 'r')"
+    source = sqlgain.query(f'from ({rows}) as t (plan, "unit price", y)')
+    sql = sqlgain.grow(source, "y", algorithm="id3").to_sql(dialect)
+    assert [part for part in expected if part not in sql] == []

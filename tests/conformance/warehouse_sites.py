@@ -26,6 +26,7 @@ class BigQuerySite(WarehouseSite):
 
     def __init__(self, url, warehouse=None):
         self.url, self.db, self.warehouse = url, client_for(url), warehouse
+        self.is_stand_in, self.has_all_of_large = bool(warehouse), not warehouse
         self._dataset = self.db.default_query_job_config.default_dataset
 
     def spelt(self, sql):
@@ -52,8 +53,8 @@ class SnowflakeSite(WarehouseSite):
     name = staticmethod(loading.snowflake_name)
     rows_query = staticmethod(loading.snowflake_rows)
 
-    def __init__(self, url):
-        self.url, self.db = url, connection_for(url)
+    def __init__(self, url, *, is_stand_in=False):
+        self.url, self.db, self.is_stand_in = url, connection_for(url), is_stand_in
 
     def run(self, sql):
         with closing(self.db.cursor()) as cursor:

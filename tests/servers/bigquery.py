@@ -42,6 +42,7 @@ class Job:
     settings: dict
     session: str | None
     is_dry: bool
+    location: str | None = None
     reads: set = field(default_factory=set)
     result: googlesql.Table | None = None
     resource: dict = field(default_factory=dict)
@@ -88,6 +89,7 @@ class Warehouse:
         settings = configuration["query"]
         properties = {p["key"]: p["value"] for p in settings.get("connectionProperties", [])}
         job = Job(settings, properties.get("session_id"), configuration.get("dryRun", False))
+        job.location = reference.get("location")
         if settings.get("createSession"):
             job.session = secrets.token_hex(8)
             self.sessions.add(job.session)
@@ -135,7 +137,8 @@ class Warehouse:
         table = self.tables[name]
         if isinstance(table, str):
             return self._evaluate(
-                table, Job({"defaultDataset": {"datasetId": name[1]}}, None, job.is_dry, job.reads)
+                table,
+                Job({"defaultDataset": {"datasetId": name[1]}}, None, job.is_dry, reads=job.reads),
             )
         if name[0] == PROJECT:
             job.reads.add(name)
