@@ -57,7 +57,7 @@
             {{ sqlgain.as_double(sqlgain.weight_of(dataset)) }} as weight,
             {{ 0 if dataset.center is none
                 else sqlgain.as_double(sqlgain.value_of(dataset.target)) ~ ' - ' ~ sqlgain.number(dataset.center) }} as deviation
-        from {{ dataset.relation }} as source
+        from {{ dataset.relation }} as sqlgain_source
         where {{ sqlgain.is_training_row(dataset) }}
     ) as placed
     group by node, class
@@ -65,7 +65,7 @@
 
 {# One row if any row lacks the `target`, and otherwise none. Any engine may run this. #}
 {% macro first_without(relation, target) %}
-    select 1 as found from {{ relation }} as source where {{ sqlgain.value_of(target) }} is null limit 1
+    select 1 as found from {{ relation }} as sqlgain_source where {{ sqlgain.value_of(target) }} is null limit 1
 {% endmacro %}
 
 {# `condition` for the rows that DuckDB itself reads from a file. The columns that it leaves as text

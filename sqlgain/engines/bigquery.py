@@ -202,7 +202,9 @@ class BigQueryEngine(WarehouseEngine):
 
 
 def _type(field: Any) -> str:
-    return "array" if field.mode == "REPEATED" else str(field.field_type)
+    inner = ", ".join(f"{part.name} {_type(part)}" for part in field.fields)
+    type_ = f"RECORD({inner})" if inner else str(field.field_type)
+    return f"ARRAY({type_})" if field.mode == "REPEATED" else type_
 
 
 def _is_collated(field: Any) -> bool:

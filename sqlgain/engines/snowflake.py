@@ -158,6 +158,8 @@ def _type(column: Any) -> str:
     from snowflake.connector.constants import FIELD_ID_TO_NAME
 
     name = str(FIELD_ID_TO_NAME[column.type_code])
+    if name.startswith("TIME"):
+        return f"{name}({column.scale})"
     if name != "FIXED":
         return name
     # A whole number's precision follows the expression, so it differs from one run to the next.

@@ -37,12 +37,14 @@ def take_as_large(monkeypatch):
         monkeypatch.setattr(macros(dialect), "exact_rows", lambda numeric_columns=1: 100)
 
 
-@pytest.mark.parametrize("target", ["y", "wide_y"])
+@pytest.mark.parametrize("target", ["y", "six_classes"])
 def test_binned_numbers_rank_and_grow_alike(bigquery, duck, monkeypatch, target):
     take_as_large(monkeypatch)
-    source = sqlgain.query(
-        "select skewed, crowded, clumped, y, y + i % 3 * 2 + case when skewed > 9000 then 6 else 0 end as wide_y from large where i < 600"
-    )
+    source = sqlgain.query("""
+        select skewed, crowded, clumped, y, i % 3 + if(skewed > 9000, 3, 0) as six_classes
+        from large
+        where i < 600
+    """)
     options = {"columns": ["skewed", "crowded", "clumped"], "bins": 16, "nominal": target}
     ours, theirs = on_both(sqlgain.rank, bigquery, duck, source, target, **options)
     assert_same_records(ours, theirs, bigquery)
