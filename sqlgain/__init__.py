@@ -26,29 +26,30 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from sqlgain.api import (
-        breakdown,
-        compare,
-        drift,
-        entropy,
-        grow,
-        load,
-        pairs,
-        rank,
-        report,
-        segments,
-        select,
-    )
+    from sqlgain.api.changes import compare, drift
+    from sqlgain.api.ranking import entropy, pairs, rank, select
+    from sqlgain.api.rates import breakdown, segments
+    from sqlgain.api.reporting import report
+    from sqlgain.api.trees import grow, load
     from sqlgain.io.sources import query
     from sqlgain.trees.tree import Tree
 else:
-    # Names are imported on first use, so that the command handles Ctrl-C before DuckDB loads.
-    _MODULES = {"query": "sqlgain.io.sources", "Tree": "sqlgain.trees.tree"}
+    # Names are imported on first use, so that the command starts quickly, and handles Ctrl-C
+    # before DuckDB loads.
+    _MODULES = {
+        **dict.fromkeys(["compare", "drift"], "api.changes"),
+        **dict.fromkeys(["entropy", "pairs", "rank", "select"], "api.ranking"),
+        **dict.fromkeys(["breakdown", "segments"], "api.rates"),
+        **dict.fromkeys(["grow", "load"], "api.trees"),
+        "report": "api.reporting",
+        "query": "io.sources",
+        "Tree": "trees.tree",
+    }
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'sqlgain' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(_MODULES.get(name, "sqlgain.api")), name)
+        globals()[name] = getattr(import_module(f"sqlgain.{_MODULES[name]}"), name)
         return globals()[name]
 
     def __dir__() -> list[str]:

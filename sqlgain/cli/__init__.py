@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 
@@ -15,10 +16,14 @@ def main(arguments: list[str] | None = None) -> None:
     previous = signal.getsignal(signal.SIGINT)
     if previous is signal.default_int_handler:
         signal.signal(signal.SIGINT, _end_at_once)
+    # Loading makes many objects and no garbage, so looking for some would only slow the start.
+    gc.disable()
     try:
         from sqlgain.cli.running import run
     finally:
         signal.signal(signal.SIGINT, previous)
+        gc.freeze()
+        gc.enable()
     run(arguments)
 
 

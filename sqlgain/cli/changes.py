@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from sqlgain.change.comparison import Comparison
-from sqlgain.change.drift import Drift
 from sqlgain.change.wording import effect_text, figure_text
 from sqlgain.cli.flags import Command
 from sqlgain.cli.output import echo
@@ -17,6 +15,10 @@ from sqlgain.cli.tables import bar, print_table
 from sqlgain.errors import SqlgainError
 from sqlgain.io.sources import query
 from sqlgain.text import printable, weight_text
+
+if TYPE_CHECKING:
+    from sqlgain.change.comparison import Comparison
+    from sqlgain.change.drift import Drift
 
 
 def baseline_flags(command: Command) -> Command:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sqlgain import api
+import sqlgain
 from sqlgain.cli import changes, flags, rates, tables, trees
 from sqlgain.cli.output import echo, write_rows
 from sqlgain.engines.workspace import NOTICE_LOG
@@ -32,7 +32,7 @@ def commands(context: click.Context) -> None:
 @flags.keyword_flags("entropy")
 def entropy(source: object, target: str, **options: Any) -> None:
     """Print the entropy of a column."""
-    echo(f"{api.entropy(source, target, **options):.12g}")
+    echo(f"{sqlgain.entropy(source, target, **options):.12g}")
 
 
 @commands.command()
@@ -43,7 +43,7 @@ def entropy(source: object, target: str, **options: Any) -> None:
 @flags.keyword_flags("rank")
 def rank(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Rank columns by how much they tell about the target."""
-    whole = api.rank(source, target, **options)
+    whole = sqlgain.rank(source, target, **options)
     ranking = Records(whole.columns, (s for s in whole if top is None or s.rank <= top))
     if format_ == "table":
         tables.print_ranking(ranking, options["order"] or Options.order, options["by"])
@@ -60,7 +60,7 @@ def rank(source: object, target: str, format_: str, top: int | None, **options: 
 @flags.keyword_flags("select")
 def select(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Pick columns that do not repeat each other."""
-    selection = api.select(source, target, **options)
+    selection = sqlgain.select(source, target, **options)
     if format_ == "table":
         tables.print_selection(selection, top)
     else:
@@ -76,7 +76,7 @@ def select(source: object, target: str, format_: str, top: int | None, **options
 @flags.keyword_flags("pairs")
 def pairs(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Find pairs of columns that tell more together than apart."""
-    found = api.pairs(source, target, **options)
+    found = sqlgain.pairs(source, target, **options)
     if format_ != "table":
         write_rows(found.columns, found.rows()[:top], format_)
     elif found:
@@ -92,7 +92,7 @@ def pairs(source: object, target: str, format_: str, top: int | None, **options:
 @flags.keyword_flags("breakdown")
 def breakdown(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Show the target's rate or mean by each column's values."""
-    whole = api.breakdown(source, target, **options)
+    whole = sqlgain.breakdown(source, target, **options)
     shown = list(dict.fromkeys(row.attribute for row in whole))[:top]
     found = Records(whole.columns, (row for row in whole if row.attribute in shown))
     if format_ != "table":
@@ -109,7 +109,7 @@ def breakdown(source: object, target: str, format_: str, top: int | None, **opti
 @flags.keyword_flags("segments")
 def segments(source: object, target: str, format_: str, **options: Any) -> None:
     """Find the few groups of rows in which the target is high."""
-    found = api.segments(source, target, **options)
+    found = sqlgain.segments(source, target, **options)
     if format_ != "table":
         write_rows(found.columns, found.rows(), format_)
     elif found:
@@ -126,7 +126,7 @@ def segments(source: object, target: str, format_: str, **options: Any) -> None:
 @flags.keyword_flags("compare")
 def compare(source: object, target: str, format_: str, top: int | None, **options: Any) -> None:
     """Explain why a rate, a mean or a total moved between two periods."""
-    comparison = api.compare(source, target, **options)
+    comparison = sqlgain.compare(source, target, **options)
     if format_ == "table":
         changes.print_comparison(comparison, top)
     else:
@@ -143,7 +143,7 @@ def compare(source: object, target: str, format_: str, top: int | None, **option
 @flags.keyword_flags("drift")
 def drift(source: object, format_: str, top: int | None, **options: Any) -> None:
     """Rank columns by how far they moved between two periods."""
-    drifts = api.drift(source, **options)
+    drifts = sqlgain.drift(source, **options)
     if format_ == "table":
         changes.print_drift(drifts[:top])
     else:
@@ -158,7 +158,7 @@ def drift(source: object, format_: str, top: int | None, **options: Any) -> None
 @flags.keyword_flags("grow")
 def grow(source: object, target: str, view: trees.View, **options: Any) -> None:
     """Grow a decision tree for the target."""
-    trees.print_tree(api.grow(source, target, **options), view)
+    trees.print_tree(sqlgain.grow(source, target, **options), view)
     _confirm(options["into"])
 
 
@@ -169,7 +169,7 @@ def grow(source: object, target: str, view: trees.View, **options: Any) -> None:
 @click.option("--positive", metavar="CLASS", help="The class for --output probability.")
 def show(table: str, db: str | None, view: trees.View, positive: str | None) -> None:
     """Print a stored tree."""
-    trees.print_tree(api.load(table, db=db), view, positive)
+    trees.print_tree(sqlgain.load(table, db=db), view, positive)
 
 
 @commands.command()
@@ -179,7 +179,7 @@ def show(table: str, db: str | None, view: trees.View, positive: str | None) -> 
 @flags.keyword_flags("predict")
 def predict(source: object, tree: str, db: str | None, format_: str, **options: Any) -> None:
     """Score rows with a stored tree."""
-    loaded = api.load(tree, db=db)
+    loaded = sqlgain.load(tree, db=db)
     if options["into"] is not None:
         loaded.predict(source, db=db, **options)
         _confirm(options["into"])
@@ -198,7 +198,9 @@ def evaluate(
     source: object, tree: str, db: str | None, format_: str, top: int | None, **options: Any
 ) -> None:
     """Measure how well a stored tree predicts."""
-    trees.print_evaluation(api.load(tree, db=db).evaluate(source, db=db, **options), format_, top)
+    trees.print_evaluation(
+        sqlgain.load(tree, db=db).evaluate(source, db=db, **options), format_, top
+    )
 
 
 @commands.command()
@@ -210,7 +212,7 @@ def evaluate(
 @flags.keyword_flags("report")
 def report(source: object, target: str | None, out: str, **options: Any) -> None:
     """Explain the target, or a change in it, in one HTML file, ready to send."""
-    api.report(source, target, out=out, **options)
+    sqlgain.report(source, target, out=out, **options)
     NOTICE_LOG.info(f'Wrote "{out}".')
 
 

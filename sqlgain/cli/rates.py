@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from sqlgain.cli.tables import bar, print_table
 from sqlgain.markup.phrases import rate_text
-from sqlgain.rates.breakdown import Bin
-from sqlgain.segmenting.segments import Segment
 from sqlgain.text import weight_text
+
+if TYPE_CHECKING:
+    from sqlgain.rates.breakdown import Bin
+    from sqlgain.segmenting.segments import Segment
 
 
 def print_breakdown(bins: Sequence[Bin]) -> None:

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
@@ -13,10 +14,12 @@ from rich.text import Text
 
 from sqlgain.cli.messages import end_progress
 from sqlgain.cli.output import echo
-from sqlgain.ranking.interactions import Pair
-from sqlgain.ranking.scores import Score
-from sqlgain.ranking.selection import Selection
 from sqlgain.text import printable
+
+if TYPE_CHECKING:
+    from sqlgain.ranking.interactions import Pair
+    from sqlgain.ranking.scores import Score
+    from sqlgain.ranking.selection import Selection
 
 _BAR_WIDTH = 14
 

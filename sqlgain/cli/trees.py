@@ -6,7 +6,7 @@ import json
 import sys
 from dataclasses import asdict, dataclass, fields
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,9 +15,11 @@ from sqlgain.cli.output import echo
 from sqlgain.cli.tables import bar, print_table
 from sqlgain.markup.phrases import amount_text, rate_text
 from sqlgain.text import printable, rows_text, weight_text
-from sqlgain.trees.scores import Evaluation
-from sqlgain.trees.scoring import SQL_OUTPUTS
-from sqlgain.trees.tree import Tree
+from sqlgain.trees import SQL_OUTPUTS
+
+if TYPE_CHECKING:
+    from sqlgain.trees.scores import Evaluation
+    from sqlgain.trees.tree import Tree
 
 _FORMATS = ("text", "rules", "sql", "dot", "mermaid", "json", "importance")
 #: Below this share of the rows a class is seldom the likeliest, so accuracy says little of it.

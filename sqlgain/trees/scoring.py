@@ -16,7 +16,6 @@ from sqlgain.templates import Macros
 from sqlgain.trees.nodes import Model, ModelColumn, Node
 from sqlgain.trees.unseen import report_unseen
 
-SQL_OUTPUTS = ("prediction", "probability", "node_id")
 _MOST_SORTED_ROWS = 100_000
 #: The most columns that the macros add while they score, besides one for each class.
 _WORKING_COLUMNS = 9

@@ -23,7 +23,7 @@ from sqlgain.markup import render
 from sqlgain.options import Options, checked, lists_options
 from sqlgain.results import Records
 from sqlgain.templates import macros
-from sqlgain.trees import exports, scoring
+from sqlgain.trees import SQL_OUTPUTS, exports, scoring
 from sqlgain.trees.drawing import Drawing
 from sqlgain.trees.evaluation import Judge
 from sqlgain.trees.intake import open_rows
@@ -126,7 +126,7 @@ class Tree:
         """One expression that gives a row's "prediction", its "probability" of the positive class
         or its "node_id". Unless `dialect` names another engine, it is for the one that the tree
         was grown or loaded on. `positive` and `threshold` are those of `predict`."""
-        checks.one_of(scoring.SQL_OUTPUTS)("output", output)
+        checks.one_of(SQL_OUTPUTS)("output", output)
         settings = checked({"positive": positive, "threshold": threshold}, "predict")
         sql = macros(self._dialect if dialect is None else dialect)
         is_moved = dialect not in (None, self._dialect)
