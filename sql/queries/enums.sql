@@ -10,20 +10,32 @@
     (enum_code(try_cast({{ value }} as {{ sqlgain.enum_type(values) }}))::integer + 1)
 {%- endmacro %}
 
-{# The distinct values of `text` as a list, or NULL if there are more than `most` or an enum's
-   definition cannot spell one. #}
-{% macro enum_values(text, most) -%}
-    {%- set values = 'list_distinct(list(' ~ text ~ '::varchar collate "C"))' -%}
-    case when len({{ values }}) <= {{ most }} and not bool_or(contains({{ text }}, chr(0))) then {{ values }} end
+{# The list of distinct `values`, or NULL if there are more than `most` or an enum's definition cannot
+   spell one. #}
+{% macro enum_values(values, most) -%}
+    case when len({{ values }}) <= {{ most }} and not contains(array_to_string({{ values }}, ''), chr(0)) then {{ values }} end
 {%- endmacro %}
 
-{# One row: the `enum_values` of each of the columns called `names`, in the first so many `rows`. #}
+{# One row per place in `names` whose column has the same few values in both halves of the first so
+   many `rows`, with its `enum_values`. A sorted column has not, and its later rows would not fit. #}
 {% macro first_enum_values(relation, names, rows, most) %}
-    select
-        {%- for name in names %}
-        {{ sqlgain.enum_values(sqlgain.quoted(name), most) }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
-    from ({{ sqlgain.select_columns(relation, names) }} limit {{ rows }}) as first_rows
+    select place, {{ sqlgain.enum_values('list(value)', most) }}
+    from (
+        select place, value, bool_or(is_early) and not bool_and(is_early) as is_in_both
+        from (
+            select is_early, unnest(range({{ names | length }})) as place, unnest(texts) collate "C" as value
+            from (
+                select
+                    row_number() over () <= {{ rows // 2 }} as is_early,
+                    [{% for name in names %}first_rows.{{ sqlgain.quoted(name) }}::varchar, {% endfor %}] as texts
+                from ({{ sqlgain.select_columns(relation, names) }} limit {{ rows }}) as first_rows
+            )
+        )
+        where value is not null
+        group by all
+    )
+    group by place
+    having count(*) filter (is_in_both) > greatest(1, count(*) / 2)
 {% endmacro %}
 
 {# The rows of `query`, with enums. A row with values that the enums lack has them in the list `rest`,
@@ -55,7 +67,7 @@
 
 {# One row per place in the lists `rest` of `with_enums` that holds a value, with their `enum_values`. #}
 {% macro lost_values(table, rest, most) %}
-    select place, {{ sqlgain.enum_values('value', most) }}
+    select place, {{ sqlgain.enum_values('list(value)', most) }}
     from (
         select distinct place, value collate "C" as value
         from (select unnest(range(len({{ rest }}))) as place, unnest({{ rest }}) as value from {{ table }} where {{ rest }} is not null)

@@ -13,7 +13,9 @@ from sqlgain.engines.base import working_name
 from sqlgain.engines.duck import DuckEngine
 from sqlgain.engines.workspace import Workspace
 
+#: The rows that suggest the values. Fewer are read if they would have too many cells.
 FIRST_ROWS = 20_000
+_MOST_CELLS = 1_000_000
 #: A column with more values than this stays text.
 MOST_VALUES = 2_000
 #: A source with fewer rows than this is not worth a look at its first ones.
@@ -27,9 +29,10 @@ class Enums:
         self._workspace, self._sql, self._rest = workspace, workspace.sql, working_name()
         self.labels: dict[str, list[str]] = {}
         if sample and names:
-            query = self._sql.first_enum_values(sample, names, FIRST_ROWS, MOST_VALUES)
-            (found,) = workspace.run(query)
-            self.labels = {n: sorted(v) for n, v in zip(names, found, strict=True) if v}
+            rows = min(FIRST_ROWS, _MOST_CELLS // len(names))
+            query = self._sql.first_enum_values(sample, names, rows, min(MOST_VALUES, rows // 2))
+            found = sorted(row for row in workspace.run(query) if row[1])
+            self.labels = {names[place]: sorted(values) for place, values in found}
 
     def applied(self, query: str) -> str:
         """`query` with enums. Its stored rows are whole only after `complete`."""

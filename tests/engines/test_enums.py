@@ -13,7 +13,8 @@ ROWS = """
     select
         ['a', 'b', 'it''s', null][1 + i % 4] as steady,
         'shop ' || i // 100 as sorted,
-        if(i < 100, 'same', 'name ' || i % 90) as many,
+        'kind ' || i % if(i < 100, 3, 7) as growing,
+        'name ' || i % if(i < 100, 3, 90) as many,
         if(i < 100, null, 'late') as late,
         if(i = 300, 'Zed', if(i % 4 = 0 or i // 100 = 2, 'yes', 'no')) as y
     from range(400) as numbers(i)
@@ -38,16 +39,22 @@ def copy_of(con, query, texts):
 
 
 def test_values_that_the_first_rows_lack_are_kept(con):
-    con.execute("alter table t add odd text default 'x'")
-    con.execute("update t set odd = 'a' || chr(0) where y = 'Zed'")
+    con.execute("alter table t add odd text")
+    con.execute("update t set odd = if(y = 'Zed', 'a' || chr(0), steady)")
     rows, enums = copy_of(con, "from t", con.table("t").columns)
     assert rows == con.execute("from t").fetchall()
-    assert enums == {"steady", "sorted", "y"}
+    assert enums == {"steady", "growing", "y"}
 
 
 @pytest.mark.parametrize("query", ["from t order by many", "select distinct * from t"])
 def test_a_query_that_must_read_every_row_first_is_not_sampled(con, query):
     assert copy_of(con, query, ["y"])[1] == set()
+
+
+def test_a_collation_merges_no_values(con):
+    con.execute("set default_collation = 'nocase'")
+    query = "select if(y = 'no', upper(steady), steady) as text from t"
+    assert copy_of(con, query, ["text"]) == (con.execute(query).fetchall(), {"text"})
 
 
 def test_a_stream_is_read_only_once(con):
@@ -66,4 +73,4 @@ def test_the_ranking_and_the_tree_are_those_of_the_table(con, tmp_path, kind):
     assert len(tree.nodes) > 3
     assert tree.nodes[1:] == expected.nodes[1:]
     tree.predict(source, db=con, into="scored", allow_unseen=True)
-    assert {str(type_) for type_ in con.table("scored").types[:5]} == {"VARCHAR"}
+    assert {str(type_) for type_ in con.table("scored").types[:6]} == {"VARCHAR"}
