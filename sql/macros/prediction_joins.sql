@@ -7,10 +7,10 @@
     {{ return(sqlgain.dialect().scores_by_join and 0 < depth <= 100 and tree.nodes | length > 8 * depth) }}
 {% endmacro %}
 
-{# How each tested attribute picks one of its numbered `branches`, of which 0 is for a missing value.
-   A number is compared with a `threshold`, whose kind is numbered in `types`: 1 is low and 2 is high.
-   Any other has a code, in some bits of a `word`: 1 for `presence`, or else its place among `labels`,
-   or the last for a value that the tree does not know. #}
+{# How each tested attribute picks one of its numbered `branches`: 0 is for a value that the tree does
+   not know, and 1 for a missing one. A number is compared with a `threshold`, whose kind is numbered
+   in `types`: 2 is low and 3 is high. Any other has its branch in some bits of a `word`: 2 for
+   `presence`, or else the code that `labels` gives. #}
 {% macro tested_attributes(tree) %}
     {% set attributes, types = {}, {} %}
     {% for name, tests in tree.nodes[1:] | groupby('attribute', case_sensitive=true) %}
@@ -24,9 +24,9 @@
             {% do labels.update({}.fromkeys(test.labels)) %}
         {% endfor %}
         {% for label in labels %}
-            {% do attribute.labels.update({label: loop.index}) %}
+            {% do attribute.labels.update({label: loop.index + 1}) %}
         {% endfor %}
-        {% do attribute.update(branches=[labels | length + 2, 3] | max, word=0, shift=0, mask=0) %}
+        {% do attribute.update(branches=[labels | length + 2, 4] | max, word=0, shift=0, mask=0) %}
         {% do attributes.update({name: attribute}) %}
     {% endfor %}
     {% set free = namespace(word=0, shift=0) %}
@@ -42,18 +42,16 @@
     {{ return([attributes, types]) }}
 {% endmacro %}
 
-{# The code of a row's value, for an attribute that has no threshold. #}
+{# The branch of a row's value, for an attribute that has no threshold. #}
 {% macro branch_code(tree, name, attribute) -%}
     {%- set value = sqlgain.value_of(tree.columns[name]) -%}
     {%- if attribute.presence -%}
-        case when {{ tree.missing[name] }} then 0 else 1 end
+        case when {{ tree.missing[name] }} then 1 else 2 end
+    {%- elif attribute.labels | length > sqlgain.longest_list() -%}
+        coalesce(sqlgain_code_{{ attribute.number }} + 1, case when {{ value }} is null then 1 else 0 end)
     {%- else -%}
-        coalesce(
-            {%- if attribute.labels | length > sqlgain.longest_list() %}sqlgain_code_{{ attribute.number }},
-            {%- elif attribute.labels %}{{ sqlgain.position_in(value, sqlgain.literals(attribute.labels, tree.types[name])) }},
-            {%- endif %}
-            case when {{ value }} is null then 0 else {{ attribute.branches - 1 }} end
-        )
+        {#- Unlike COALESCE, GREATEST is computed once for each value of a compressed column. -#}
+        greatest({{ sqlgain.position_in(value, ['null'] + sqlgain.literals(attribute.labels, tree.types[name])) }}, 0)
     {%- endif -%}
 {%- endmacro %}
 
@@ -66,7 +64,7 @@
         {%- endfor %}
         {%- for word, coded in attributes.items() | rejectattr('1.threshold') | groupby('1.word') %},
         {% for name, attribute in coded -%}
-            {{ sqlgain.cast_to(sqlgain.branch_code(tree, name, attribute), 'bigint') }} * {{ 2 ** attribute.shift }}{{ ' + ' if not loop.last else '' }}
+            ({{ sqlgain.branch_code(tree, name, attribute) }} * {{ 2 ** attribute.shift }}::bigint){{ ' | ' if not loop.last else '' }}
         {%- endfor %} as sqlgain_word_{{ word }}
         {%- endfor %}
     from {{ relation }} as source
@@ -91,8 +89,8 @@
 {% macro branches_to(tree, node, attribute) -%}
     {%- set codes = attribute.labels -%}
     [{% for label in node.labels %}{{ codes[label] }},{% endfor -%}
-    {{ '0,' if node.includes_null and node.attribute not in tree.shared else '' -}}
-    {{ {'<=': 1, '>': 2, 'is not null': 1}.get(node.operator, 'null') }}]
+    {{ '1,' if node.includes_null and node.attribute not in tree.shared else '' -}}
+    {{ {'<=': 2, '>': 3, 'is not null': 2}.get(node.operator, 'null') }}]
 {%- endmacro %}
 
 {# One row per route that leads to a node of `level`, with that node's own test and first route.
@@ -109,7 +107,7 @@
             {% do rows.append(way + [node.number, none, none, none]) %}
         {% endif %}
         {% if node.attribute in tree.shared and node is sameas node.parent.children[0] %}
-            {% do rows.append([way[0], '[0]', node.parent.number + tree.nodes | length, none, none, none]) %}
+            {% do rows.append([way[0], '[1]', node.parent.number + tree.nodes | length, none, none, none]) %}
         {% endif %}
     {% endfor %}
     select first_route + unnest(cast(branches as integer[])) as route, child, next_route, attribute, label
@@ -158,7 +156,7 @@
         when {{ threshold }} then
         {%- if threshold %}
             {%- set value = sqlgain.chosen_column('sqlgain_value_', alike | map(attribute='number') | unique | list, 'sqlgain_attribute') %}
-            coalesce(cast({{ value }} > sqlgain_threshold_{{ threshold }} as integer) + 1, 0)
+            coalesce(cast({{ value }} > sqlgain_threshold_{{ threshold }} as integer) + 2, 1)
         {%- else %}
             {%- set word = sqlgain.chosen_column('sqlgain_word_', alike | map(attribute='word') | unique | list, 'sqlgain_word') %}
             cast(({{ word }} >> sqlgain_shift) & sqlgain_mask as integer)
