@@ -6,7 +6,7 @@ rate differs earns one even if the majority class stays the same.
 
 That strict test decides whether there is a tree at all. If there is, and its labels are mostly
 noise, further weak effects are likely, and a wrong split costs little once probabilities are
-shrunk. So such a tree is pruned at `lenient_bits`.
+shrunk. So such a tree is pruned at `lenient_bits`, and a little harder if it has few clear splits.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from functools import partial
 from sqlgain.prepare.codings import Coding
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.presets import Rules
-from sqlgain.trees.pruning import Cost, cheapest
+from sqlgain.trees.pruning import Cost, cheapest, leaves_left
 
 #: Priors of a leaf, from "any mixture" to "nearly always pure".
 _PRIORS = (1.0, 0.3, 0.1, 0.03, 0.01)
@@ -34,6 +34,10 @@ _MARGIN_BITS = 3
 #: Of `lenient_bits`: the share of a split's bits that it pays, and the bits for each further rate
 #: or mean. They come from cross-validation on business tables.
 _LENIENT_PRICE, _PARAMETER_BITS = 0.7, 2.5
+#: Of `extra_bits`: the bits that a clear split and a huge one have to spare, and how many clear
+#: splits and modest ones (clear, not huge) are many. They come from cross-validation and noise.
+_CLEAR_BITS, _HUGE_BITS = 1.5, 30
+_MANY_CLEAR, _MANY_MODEST = 8, 6
 #: With more evidence than this, a real effect would show clearly, so each doubling costs a bit.
 _AMPLE_EVIDENCE = 4000
 
@@ -97,7 +101,21 @@ def length_costs(
             return 0
         return lenient_bits(node, codings, scales[node]) - _gained(node) * scales[node]
 
-    return lenient
+    extra = extra_bits(root, lenient)
+    return lambda node: lenient(node) + extra
+
+
+def extra_bits(root: GrowingNode, lenient: Cost) -> float:
+    """What a split must gain beyond `lenient_bits`. The more effects a table clearly has, the
+    likelier a doubtful one is real too. Beside a few, or only huge ones, it is mostly noise."""
+
+    def splits_with(spare_bits: float) -> int:
+        return len(leaves_left(root, lambda node: lenient(node) + spare_bits)) - 1
+
+    clear = splits_with(_CLEAR_BITS)
+    modest = clear - splits_with(_HUGE_BITS)
+    shortfall = max(1, _MANY_CLEAR / max(1, clear), _MANY_MODEST / (modest + 1))
+    return _CLEAR_BITS * math.log2(shortfall)
 
 
 def no_splits(_: GrowingNode) -> float:

@@ -38,6 +38,19 @@ def prune(root: GrowingNode, leaf_cost: Cost, split_cost: Cost, slack: float) ->
         node.make_leaf()
 
 
+def leaves_left(root: GrowingNode, split_cost: Cost) -> list[GrowingNode]:
+    """The leaves that the tree would have, if it were pruned by this cost."""
+    cut = set(cheapest(root, lambda _: 0, split_cost, 0)[1])
+    waiting, leaves = [root], []
+    while waiting:
+        node = waiting.pop()
+        if node.split is None or node in cut:
+            leaves.append(node)
+        else:
+            waiting += node.children
+    return leaves
+
+
 def lost_information(node: GrowingNode) -> float:
     """A split's cost if only its gain counts: less than nothing."""
     if node.split is None:

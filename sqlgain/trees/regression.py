@@ -15,7 +15,7 @@ from sqlgain.prepare.dataset import Dataset
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.mdl import lenient_bits, split_scale
 from sqlgain.trees.presets import Rules
-from sqlgain.trees.pruning import Cost, cheapest
+from sqlgain.trees.pruning import Cost, cheapest, leaves_left
 
 #: Each split must remove one part in so many of the pruned tree's squared error: one for every 40
 #: rows of evidence, within these bounds. They come from cross-validation on business tables.
@@ -55,15 +55,7 @@ def variance_costs(root: GrowingNode, codings: Mapping[int, Coding], rules: Rule
 
 def _error_left(root: GrowingNode, split_cost: Cost) -> float:
     """The squared error of the tree, if it were pruned by this cost."""
-    cut = set(cheapest(root, lambda _: 0, split_cost, 0)[1])
-    waiting, error = [root], 0.0
-    while waiting:
-        node = waiting.pop()
-        if node.split is None or node in cut:
-            error += node.squared_error
-        else:
-            waiting += node.children
-    return error
+    return sum(leaf.squared_error for leaf in leaves_left(root, split_cost))
 
 
 def set_means(root: GrowingNode, dataset: Dataset) -> None:

@@ -184,3 +184,14 @@ def test_times_in_utc_held_as_text_are_times():
     times = pd.date_range("2024-01-01", periods=400, freq="7h")
     frame = pd.DataFrame({"seen": times.strftime("%Y-%m-%dT%H:%M:%SZ"), "y": times >= times[200]})
     assert sqlgain.grow(frame, "y").evaluate(frame).accuracy == 1
+
+
+@pytest.mark.slow
+def test_noise_earns_no_splits_below_a_few_real_ones():
+    sizes = []
+    for seed in range(12):
+        frame = drawn.noise(seed, 4000)
+        rates = 0.08 + 0.25 * (frame.plan == "v0") * (1 + (frame["size"] > 0))
+        frame["y"] = drawn.labels(np.random.default_rng(seed + 500), rates.to_numpy())
+        sizes.append(len(leaves(sqlgain.grow(frame, "y"))))
+    assert sizes.count(3) >= 11
