@@ -121,6 +121,36 @@ def test_parts_appear_only_if_they_beat_chance_and_recur():
     assert set(by_name(sqlgain.rank(events(300, rate), "y", numeric=["at"]))) == {"at"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("days", "first", "length", "usual"),
+    [
+        (40, 17, 1, 0.1),
+        (120, 45, 1, 0.01),
+        (90, 30, 3, 0.1),
+        (800, 130, 7, 0.05),
+        (1100, 430, 25, 0.1),
+    ],
+)
+def test_one_bad_spell_is_no_rule_about_weekdays_or_months(days, first, length, usual):
+    def is_bad(at):
+        return (at - pd.Timestamp("2022-01-03")).dt.days.between(first, first + length - 1)
+
+    frame = events(days, lambda at: usual + 0.8 * is_bad(at), rows=30_000)
+    assert set(by_name(sqlgain.rank(frame, "y"))) == {"at"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rows", [12_000, 150_000])
+def test_weekends_and_seasons_are_found_beside_a_lasting_shift(rows):
+    def rate(at):
+        shift = 0.3 * (at >= "2023-01-01")
+        return 0.1 + shift + 0.1 * (at.dt.day_of_week >= 5) + 0.2 * (at.dt.month == 12)
+
+    names = set(by_name(sqlgain.rank(events(1095, rate, rows), "y")))
+    assert names == {"at", "weekday(at)", "month(at)"}
+
+
 def test_a_tree_uses_parts_and_its_rules_find_their_rows(con):
     frame = events(200, lambda at: 0.1 + 0.4 * ((at.dt.hour < 6) & (at.dt.day_of_week >= 5)))
     con.register("t", frame)
