@@ -108,6 +108,13 @@ class Front:
         return _refusal(self._faults.pop()) if response.status_code == 500 else response
 
 
+async def _log_in(request):
+    """Without a master token, the connector cannot close its session."""
+    answer = json.loads((await server.login_request(request)).body)
+    answer["data"]["masterToken"] = answer["data"]["token"]
+    return JSONResponse(answer)
+
+
 def _refusal(message):
     answer = {"data": {"sqlState": "42000"}, "code": "001003", "message": message}
     return JSONResponse({**answer, "success": False})
@@ -117,6 +124,7 @@ if __name__ == "__main__":
     front = Front()
     routes = [
         Route("/queries/v1/query-request", front.query, methods=["POST"]),
+        Route("/session/v1/login-request", _log_in, methods=["POST"]),
         Route("/received", lambda _: JSONResponse(front.received)),
         *server.routes,
     ]
