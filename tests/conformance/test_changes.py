@@ -34,6 +34,8 @@ pytestmark = pytest.mark.slow
     ],
 )
 def test_compare(site, duck, target, options):
+    if not site.has_all_of_large and len(options) > 1:
+        pytest.skip("ZetaSQL takes half a minute for each comparison, so it makes one.")
     ours, theirs = (
         sqlgain.compare(one.query(ORDERS), target, db=one.db, **PERIODS, **options)
         for one in (site, duck)

@@ -79,7 +79,8 @@ def test_the_midpoint_of_two_large_integers_is_exact(site, duck):
 
 
 def test_means_and_date_parts_are_alike(site, duck):
-    days = "select i % 900 as day, colour, skewed from large where i < 4000"
+    rows = 4000 if site.has_all_of_large else 900
+    days = f"select i % 900 as day, colour, skewed from large where i < {rows}"
     moments = {
         "sqlite": "datetime('2021-01-01', (day * 25) || ' hours')",
         "spark": "timestamp_ntz '2021-01-01 00:00:00' + day * 25 * interval '1' hour",

@@ -29,8 +29,8 @@ _SNOWFLAKE_FUNCTIONS = """
 """
 #: Words that a bracket may follow without being a function's.
 _KEYWORDS = """
-    all and as between by case distinct else except exists from group having in intersect join not
-    on or over qualify select then union using values when where
+    all and as between by case distinct else except exists from group having in intersect interval
+    join not on or over qualify select then union using values when where
 """
 _SNOWFLAKE_RESERVED = """
     all alter and any as between by check column connect create current delete distinct drop else
