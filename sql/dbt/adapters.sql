@@ -22,20 +22,21 @@
     ) %}
 {% endmacro %}
 
-{# A relation's `columns` as rows of a name and a type, and whether it is `computed` each time that it is read;
-   none if it does not exist. Text that must be read without its collation has the type `enum`. #}
+{# A relation's `columns` as rows of a name and a type, or none if it does not exist. Text that must be read without
+   its collation has the type `enum`. A relation that is marked as `computed`, such as a view, is read only once. #}
 {% macro catalogue_entry(relation) %}
     {{ return(adapter.dispatch('catalogue_entry', 'sqlgain')(relation)) }}
 {% endmacro %}
 
 {% macro default__catalogue_entry(relation) %}
-    {% set found = sqlgain.stored_relation(relation) %}
+    {# Under --empty and --sample a relation is a subquery. #}
+    {% set whole = relation if relation | string == relation.render() else relation.incorporate(limit=none, event_time_filter=none) %}
     {% set columns = [] %}
-    {% for column in (adapter.get_columns_in_relation(found) if found else []) %}
+    {% for column in adapter.get_columns_in_relation(whole) %}
         {# dbt gives every adapter's text this name. #}
         {% do columns.append([column.name, 'text' if column.data_type.startswith('character varying') else column.data_type]) %}
     {% endfor %}
-    {{ return({'columns': columns, 'computed': found.is_view} if found else none) }}
+    {{ return({'columns': columns, 'computed': false} if columns else none) }}
 {% endmacro %}
 
 {# `columns`, with the type `enum` for those of `text_type` in which the macro `probe` finds a collation. #}
@@ -47,10 +48,6 @@
         {% do typed.append([column[0], 'enum' if column[0] in texts and collated[texts.index(column[0])] else column[1]]) %}
     {% endfor %}
     {{ return(typed) }}
-{% endmacro %}
-
-{% macro stored_relation(relation) %}
-    {{ return(adapter.get_relation(relation.database, relation.schema, relation.identifier)) }}
 {% endmacro %}
 
 {# Give the model's connection the settings that the macros need. #}

@@ -8,13 +8,13 @@
     {{ return({'is_staged': false, 'prefix': 'sqlgain_', 'steps': [], 'tables': []}) }}
 {% endmacro %}
 
-{# The tables are named for the model, so that its next run replaces any that a failure leaves. A data test's own
-   schema need not exist, so its tables go beside the model that it tests. #}
+{# The tables are named for the model and its schema, so that its next run replaces any that a failure leaves, and
+   no other target's run shares them. A data test's own schema need not exist, so its tables go beside the model that it tests. #}
 {% macro staged(source) %}
     {% set home = model if model.resource_type != 'test' else source if model.get('attached_node') else target %}
     {% set qualifier = sqlgain.working_qualifier(home.get('database'), var('sqlgain_scratch_schema', home.schema)) %}
     {{ return({
-        'is_staged': true, 'prefix': qualifier ~ 'sqlgain_' ~ local_md5(model.unique_id)[:12] ~ '_',
+        'is_staged': true, 'prefix': qualifier ~ 'sqlgain_' ~ local_md5([model.get('database'), model.schema, model.unique_id] | join('.'))[:12] ~ '_',
         'is_temporary': not qualifier, 'steps': [], 'tables': [],
     }) }}
 {% endmacro %}

@@ -1,4 +1,4 @@
-{# What Python's strings and dicts can do, and those of the dbt Fusion engine cannot. #}
+{# What Python's strings, dicts and numbers can do, and those of the dbt Fusion engine cannot. #}
 
 {# The text before the first `separator`, and the text after it. #}
 {% macro split_at(text, separator) %}
@@ -12,6 +12,11 @@
         {% do entries.update({key: value}) %}
     {% endfor %}
     {{ return(entries) }}
+{% endmacro %}
+
+{# How many binary digits a whole number that is not negative has. #}
+{% macro bit_length(number) %}
+    {{ return(1 + sqlgain.bit_length(number // 2) if number else 0) }}
 {% endmacro %}
 
 {# A whole number with commas between its thousands. #}

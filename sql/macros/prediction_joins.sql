@@ -21,7 +21,7 @@
         {% endif %}
         {% set labels = {} %}
         {% for test in tests %}
-            {% do labels.update({}.fromkeys(test.labels)) %}
+            {% do labels.update(sqlgain.keyed(test.labels)) %}
         {% endfor %}
         {% for label in labels %}
             {% do attribute.labels.update({label: loop.index + 1}) %}
@@ -31,7 +31,7 @@
     {% endfor %}
     {% set free = namespace(word=0, shift=0) %}
     {% for attribute in attributes.values() if not attribute.threshold %}
-        {% set bits = (attribute.branches - 1).bit_length() %}
+        {% set bits = sqlgain.bit_length(attribute.branches - 1) %}
         {% if free.shift + bits > 63 %}
             {% set free.word = free.word + 1 %}
             {% set free.shift = 0 %}

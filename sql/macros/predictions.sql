@@ -80,7 +80,7 @@
 {% macro compared_values(rows, model, columns) %}
     {% set values, labelled, types, texts = {}, {}, {}, {} %}
     {% for row in rows if row.operator in ['=', 'in', '<=', '>'] %}
-        {% do values.setdefault(row.attribute, {}).update({}.fromkeys(sqlgain.labels_of(row) or [row.value])) %}
+        {% do values.setdefault(row.attribute, {}).update(sqlgain.keyed(sqlgain.labels_of(row) or [row.value])) %}
         {% do labelled.update({row.attribute: row.operator in ['=', 'in']}) %}
     {% endfor %}
     {% for grown in model.columns if grown.name in columns %}

@@ -8,6 +8,7 @@ import pytest
 import sqlgain
 from tests.helpers import dbt_cases as cases
 from tests.helpers.dbt_calls import assert_same_rows, model_text, python_rows, without_rules
+from tests.helpers.dbt_data_tests import DATA_TESTS, REFUSED_TESTS
 from tests.helpers.dbt_projects import Project, empty_warehouse
 
 pytestmark = pytest.mark.dbt
@@ -58,10 +59,10 @@ def write_project(project, schema, tables):
         project.write(f"models/{name}.sql", model_text(*call))
     for name, text in OTHER_MODELS.items():
         project.write(f"models/{name}.sql", text)
-    refused = {name: (test, given, {}) for name, (test, given, _) in cases.REFUSED_TESTS.items()}
+    refused = {name: (test, given, {}) for name, (test, given, _) in REFUSED_TESTS.items()}
     tests = [
         {f"sqlgain.{test}": {"name": name, "arguments": arguments, "config": config}}
-        for name, (test, arguments, config, *_) in {**cases.DATA_TESTS, **refused}.items()
+        for name, (test, arguments, config, *_) in {**DATA_TESTS, **refused}.items()
     ]
     bounded = {"name": "entropy_of_quoted", "arguments": {"min_value": 1.5}}
     quoted = {"name": "order", "quote": True, "data_tests": [{"sqlgain.entropy_between": bounded}]}
@@ -218,16 +219,16 @@ def test_failed_models_leave_nothing_behind(built):
     assert {table["table_name"] for table in tables} == {*built.tables, *made}
 
 
-@pytest.mark.parametrize("name", cases.DATA_TESTS)
+@pytest.mark.parametrize("name", DATA_TESTS)
 def test_a_data_test_finds_its_failures(built, name):
     outcome = getattr(built, name)
-    assert outcome["failures"] == cases.DATA_TESTS[name][-1], outcome["message"]
+    assert outcome["failures"] == DATA_TESTS[name][-1], outcome["message"]
 
 
 def test_a_data_test_takes_a_quoted_column(built):
     assert built.entropy_of_quoted["status"] == "pass", built.entropy_of_quoted["message"]
 
 
-@pytest.mark.parametrize("name", cases.REFUSED_TESTS)
+@pytest.mark.parametrize("name", REFUSED_TESTS)
 def test_a_data_test_names_its_bad_argument(built, name):
-    assert cases.REFUSED_TESTS[name][-1] in refusal(built, name)
+    assert REFUSED_TESTS[name][-1] in refusal(built, name)

@@ -82,9 +82,11 @@ def pond(tmp_path_factory):
         project = new_project(folder / "project", warehouse)
         unknown = project.outcomes("build")
         project.write("macros/pond.sql", DIALECT)
+        project.succeed("build", "--empty")
+        dry_rows = warehouse.run("select gain from ranking")
         warehouse.run("create schema scratch")
         project.succeed("build", "--vars", "sqlgain_scratch_schema: scratch")
-    return SimpleNamespace(project=project, warehouse=warehouse, unknown=unknown)
+    return SimpleNamespace(project=project, warehouse=warehouse, unknown=unknown, dry_rows=dry_rows)
 
 
 def test_an_unknown_adapter_is_told_what_to_write(pond):
@@ -101,6 +103,10 @@ def test_working_tables_go_in_the_scratch_schema_and_are_dropped(pond):
     assert '"scratch".sqlgain_' in (pond.project.folder / "logs" / "dbt.log").read_text()
     tables = pond.warehouse.run("select table_name from information_schema.tables")
     assert {table["table_name"] for table in tables} == {"shop", "ranking"}
+
+
+def test_a_dry_run_on_a_new_adapter_gives_the_columns_and_no_rows(pond):
+    assert pond.dry_rows == []
 
 
 def test_a_unit_test_is_refused_on_a_ranking_and_works_after_it(tmp_path):

@@ -47,9 +47,19 @@ MODELS = {
     "evaluate_shop": model("table", "evaluate", "shop", tree="shop_tree", weight="share"),
     "evaluate_number": model("table", "evaluate", "shop", tree="spend_tree"),
 }
+BAD_WEIGHTS = "sqlgain: `weight` is negative"
+#: Models that fail, with what they must say. The pre-hook leaves the check to the statement.
 FAILING = {
-    "refused": model("table", "rank", "shop", target="fee", target_bins=2, weight="spend"),
-    "late": model("table", "entropy", "shop_view", **CHURN, weight="spend"),
+    "refused": (
+        model_text("table", "rank", "shop", {"target": "fee", "target_bins": 2, "weight": "spend"}),
+        BAD_WEIGHTS,
+    ),
+    "late": (
+        "{{ config(pre_hook='select 1 as one') }}"
+        + model_text("table", "entropy", "shop", {**CHURN, "weight": "spend"}),
+        BAD_WEIGHTS,
+    ),
+    "of_absent": (model_text("table", "rank", "absent", CHURN), "does not exist"),
 }
 SHIFTED = {"column_name": "churned", "before": "spend < 70", "after": "spend > 80"}
 #: Data tests on the table shop, and how many rows fail them.
@@ -85,9 +95,9 @@ def built(request, original, tmp_path_factory):
 
 
 def write_project(project, schema):
-    project.write("models/shop_view.sql", "select * from {{ source('raw', 'shop') }}")
-    for name, call in {**MODELS, **FAILING}.items():
-        text = model_text(*call).replace("source('raw', 'shop_view')", "ref('shop_view')")
+    for name, call in MODELS.items():
+        project.write(f"models/{name}.sql", model_text(*call))
+    for name, (text, _) in FAILING.items():
         project.write(f"models/{name}.sql", text)
     # dbt would skip what follows a test that fails, so these only warn.
     tests = [
@@ -95,6 +105,7 @@ def write_project(project, schema):
         for name, (test, given, _) in DATA_TESTS.items()
     ]
     tables = [{"name": name, "data_tests": tests * (name == "shop")} for name in [*TABLES, *TREES]]
+    tables.append({"name": "absent"})
     project.write(
         "models/raw.yml", {"sources": [{"name": "raw", "schema": schema, "tables": tables}]}
     )
@@ -144,9 +155,9 @@ def test_a_data_test_finds_its_failures(built, name):
 
 
 @pytest.mark.parametrize("name", FAILING)
-def test_bad_rows_fail_the_model(built, name):
+def test_bad_input_fails_the_model(built, name):
     assert built.outcomes[name]["status"] == "error"
-    assert "sqlgain: `weight` is negative" in built.outcomes[name]["message"]
+    assert FAILING[name][1] in built.outcomes[name]["message"]
 
 
 @pytest.mark.parametrize(
@@ -172,4 +183,5 @@ def test_a_python_model_gives_a_frame_that_spark_can_store(built, original, call
 
 
 def test_no_working_table_is_left(built):
-    assert built.warehouse.table_names() - set(FAILING) == {*TABLES, *TREES, *MODELS, "shop_view"}
+    """Trino's memory connector keeps the table of a model whose statement fails."""
+    assert built.warehouse.table_names() - set(FAILING) == {*TABLES, *TREES, *MODELS}

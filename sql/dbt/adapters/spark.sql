@@ -6,12 +6,12 @@
 
 {# A query's description has each column once, with its collation. #}
 {% macro spark__catalogue_entry(relation) %}
-    {% set found = sqlgain.stored_relation(relation) %}
+    {% set entry = sqlgain.default__catalogue_entry(relation) %}
     {% set columns = [] %}
-    {% for row in (run_query('describe query select * from ' ~ relation.render()).rows if found else []) %}
+    {% for row in (run_query('describe query select * from ' ~ relation.render()).rows if entry else []) %}
         {% do columns.append([row[0], 'enum' if row[1].startswith('string collate') else row[1]]) %}
     {% endfor %}
-    {{ return({'columns': columns, 'computed': found.is_view} if found else none) }}
+    {{ return(entry and dict(entry, columns=columns)) }}
 {% endmacro %}
 
 {# Before Spark 4, a table with no format is delimited text, which cannot hold every value. #}
