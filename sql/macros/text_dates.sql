@@ -7,28 +7,47 @@
     {{ return('([1-9][0-9]{3}-(' ~ any_year ~ ')|(' ~ leap_year ~ ')-02-29)') }}
 {% endmacro %}
 
-{# 1 for an ISO date, 2 for an ISO timestamp in UTC or with no time zone, 0 for other text and NULL for none. #}
+{# 1 for an ISO date, 2 for an ISO timestamp, 0 for other text and NULL for none. #}
 {% macro iso_form(text) %}
     {% set matches = sqlgain.dialect().matches %}
     {% set day = '^' ~ sqlgain.iso_day_pattern() %}
-    {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]([.][0-9]{1,6})?Z?$' %}
+    {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?' %}
+    {% set zone = '(Z|[+-]((0[0-9]|1[0-3])(:[0-5][0-9])?|14(:00)?))?$' %}
     case
         when {{ text }} is null then null
         {%- if matches %}
         when length({{ text }}) = 10 and {{ matches.format(text, sqlgain.text(day)) }} then 1
-        when {{ matches.format(text, sqlgain.text(day ~ clock)) }} then 2
+        when {{ matches.format(text, sqlgain.text(day ~ clock ~ zone)) }} then 2
         {%- else %}
         when {{ text }} not glob '[1-9]*' or date(substr({{ text }}, 1, 10), '+0 days') is not substr({{ text }}, 1, 10) then 0
         when length({{ text }}) = 10 then 1
-        {%- set local = 'rtrim(' ~ text ~ ", 'Z')" %}
-        when datetime(substr({{ text }}, 1, 19), '+0 days') = replace(substr({{ text }}, 1, 19), 'T', ' ') and (
-            length({{ local }}) = 19
-            or (length({{ local }}) <= 26 and substr({{ local }}, 20) glob '.[0-9]*' and substr({{ local }}, 21) not glob '*[^0-9]*')
-        ) then 2
+        {#- SQLite reads these forms itself, but it also passes over spaces, and knows an hour 24. #}
+        when {{ text }} glob '??????????[ T][0-2][0-9]:[0-5][0-9]*' and substr({{ text }}, 12, 2) < '24'
+            and substr({{ text }}, 17) not glob '*[^0-9:.+Z-]*' and datetime({{ sqlgain.with_offset_minutes(text) }}) is not null then 2
         {%- endif %}
         else 0
     end
 {% endmacro %}
+
+{# An ISO timestamp whose offset, if that is in hours alone, has its minutes too. #}
+{% macro with_offset_minutes(text) -%}
+    case when length({{ text }}) > 16 and substr({{ text }}, length({{ text }}) - 2, 1) in ('+', '-') then {{ text }} || ':00' else {{ text }} end
+{%- endmacro %}
+
+{# The timestamp that `text` of an `iso_form` stands for. One with an offset is read in UTC. Not every engine
+   casts the T of ISO 8601 or a time without seconds. One that has no `matches` reads all the forms itself. #}
+{% macro iso_timestamp(text) -%}
+    {%- set spaced = 'replace(replace(' ~ text ~ ", 'T', ' '), 'Z', '')" -%}
+    {%- set in_full = 'case when length(' ~ text ~ ') > 10 and ' ~ text ~ " not like '________________:%' then substr(" ~ spaced
+        ~ ", 1, 16) || ':00' || substr(" ~ spaced ~ ', 17) else ' ~ spaced ~ ' end' -%}
+    {%- if sqlgain.dialect().matches -%}
+        case when substr({{ text }}, 17) like '%+%' or substr({{ text }}, 17) like '%-%' {# -#}
+        then {{ sqlgain.cast_to(sqlgain.dialect().in_utc.format(sqlgain.cast_to(in_full, 'timestamptz')), 'timestamp') }} {# -#}
+        else {{ sqlgain.cast_to(in_full, 'timestamp') }} end
+    {%- else -%}
+        {{ sqlgain.with_offset_minutes(spaced) }}
+    {%- endif -%}
+{%- endmacro %}
 
 {# One row for each of the text columns `names`, by its number, unless `relation` has no rows: how many
    values it has, and how many of them start as a date does. #}

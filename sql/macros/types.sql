@@ -89,8 +89,7 @@
     {% elif column.type == 'real' and column.stored_type != 'real' %}
         {% set name = sqlgain.dialect().as_real.format(sqlgain.as_double(name), sqlgain.engine_type('real'), sqlgain.engine_type('double')) %}
     {% elif column.type == 'timestamp' and column.stored_type == 'text' %}
-        {# Trino cannot cast the T of ISO 8601. A Z is dropped, so that the clock stays that of UTC. #}
-        {% set name = sqlgain.cast_to('replace(replace(' ~ name ~ ", 'T', ' '), 'Z', '')", 'timestamp') %}
+        {% set name = sqlgain.iso_timestamp(name) %}
     {% elif column.type != column.stored_type or column.type == 'enum' %}
         {% set name = sqlgain.cast_to(name, column.type) %}
     {% endif %}

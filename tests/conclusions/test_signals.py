@@ -186,6 +186,18 @@ def test_times_in_utc_held_as_text_are_times():
     assert sqlgain.grow(frame, "y").evaluate(frame).accuracy == 1
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S-07:00", "%Y-%m-%dT%H:%M+02"])
+def test_times_with_an_offset_or_without_seconds_are_times(con, form):
+    times = pd.date_range("2024-01-01", periods=400, freq="7h")
+    frame = pd.DataFrame({"seen": times.strftime(form), "y": times >= times[200]})
+    con.register("t", frame)
+    con.execute("set TimeZone = 'Asia/Tokyo'")
+    low = sqlgain.grow("t", "y", db=con).nodes[1]
+    last = pd.to_datetime(frame.seen[199], utc=True)
+    assert pd.Timedelta(0) <= pd.Timestamp(low.value, tz="UTC") - last < pd.Timedelta("7h")
+    assert con.execute(f"select count(*) from t where {low.rule_sql}").fetchall() == [(200,)]
+
+
 @pytest.mark.slow
 def test_noise_earns_no_splits_below_a_few_real_ones():
     sizes = []

@@ -9,7 +9,9 @@ VALUES = {
     "days": ["2024-02-29", "2023-12-31", None],
     "moments": ["2024-02-29T10:00:00", "2024-02-29 09:00:00.25", "2024-03-01"],
     "no_such_day": ["2024-02-29", "2023-02-29", "2024-01-01"],
-    "zoned": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00Z", None],
+    "zoned": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00Z", "2024-02-29 09:00-01"],
+    "minutes": ["2024-02-29T09:30", "2024-02-29 09:31", "2024-02-29T09:31Z"],
+    "no_such_zone": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00+25:00", None],
     "padded": ["2024-02-29", "2024-02-29 ", "2024-02-29\n"],
     "words": ["a", "b", None],
 }
@@ -20,9 +22,13 @@ def test_iso_text_is_read_as_dates(site):
     try:
         with open_workspace(site.db, "dated", Options()) as workspace:
             source = open_source(workspace, "dated", Options())
-            days, moments = text_dates(workspace, source.relation, source.columns)
-            assert (days.type, moments.type) == ("date", "timestamp")
-            for column, value in ((days, "2024-01-01"), (moments, "2024-02-29 09:30:00")):
+            days, *moments = text_dates(workspace, source.relation, source.columns)
+            assert days.type == "date"
+            assert [(column.name.lower(), column.type) for column in moments] == [
+                (name, "timestamp") for name in ("moments", "zoned", "minutes")
+            ]
+            for column in (days, *moments):
+                value = "2024-01-01" if column is days else "2024-02-29 09:30:00"
                 test = {"operator": "<=", "value": value, "includes_null": False}
                 rule = workspace.sql.condition(test, column, column.type)
                 assert site.run(f"select count(*) from dated where {rule}")[0][0] == 1
