@@ -1,6 +1,7 @@
 """How often pure noise gives a finding: `python benchmarks/noise.py [TABLES]`.
 
-The tables have several sizes and rates. Some are weighted, and some have several rows per customer.
+The tables have several sizes and rates. Some are weighted, and some have several rows per customer,
+with or without the customer's key.
 """
 
 from __future__ import annotations
@@ -16,6 +17,17 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.helpers.drawn import NOISE_KINDS, noise_of_kind
 
+HEADLINE = "The most telling column is"
+
+
+def findings(frame, options):
+    """Whether the tree has a split, `select` a pick, and the report a column in its answer."""
+    return {
+        "split": len(sqlgain.grow(frame, "y", **options).nodes) > 1,
+        "pick": bool(sqlgain.select(frame, "y", **options)),
+        "headline": HEADLINE in sqlgain.report(frame, "y", **options).html,
+    }
+
 
 def main():
     logging.getLogger("sqlgain").setLevel(logging.ERROR)
@@ -24,15 +36,13 @@ def main():
     for seed in range(tables):
         kind = NOISE_KINDS[seed % len(NOISE_KINDS)]
         frame, options = noise_of_kind(seed, kind)
-        has_split = len(sqlgain.grow(frame, "y", **options).nodes) > 1
-        has_pick = bool(sqlgain.select(frame, "y", **options))
+        found = findings(frame, options)
         for name in (kind, "all"):
-            counts[name].update(
-                tables=1, splits=has_split, picks=has_pick, either=has_split or has_pick
-            )
-    print("| Noise | Tables | With a split | With a pick | With either |\n|---|---|---|---|---|")
+            counts[name].update(tables=1, any=any(found.values()), **found)
+    print("| Noise | Tables | With a split | With a pick | With a headline | With any |")
+    print("|---|---|---|---|---|---|")
     for kind, count in counts.items():
-        figures = (str(count[name]) for name in ("tables", "splits", "picks", "either"))
+        figures = (str(count[name]) for name in ("tables", "split", "pick", "headline", "any"))
         print(f"| {kind} | {' | '.join(figures)} |")
 
 

@@ -6,7 +6,7 @@
 {# `argument` is the option that names the target. #}
 {% macro chosen_dataset(source, options, argument='target') %}
     {% set dataset = {
-        'relation': source.relation, 'target_edges': none, 'center': none, 'caps': none, 'weight_factor': 1, 'classes': none, 'rows': none,
+        'relation': source.relation, 'target_edges': none, 'center': none, 'caps': none, 'weight_factor': 1, 'segment_scales': none, 'classes': none, 'rows': none,
         'target': sqlgain.countable_column(source, options, argument),
         'weight': sqlgain.countable_column(source, options, 'weight'),
         'frequency': sqlgain.countable_column(source, options, 'frequency'),

@@ -12,6 +12,7 @@
     {% set guesses = sqlgain.keep_guesses(work, dataset, attributes, spares, bins, profile) %}
     {% set units = sqlgain.keep_units(work, dataset, counted, guesses) if seeks_unit and not dataset.unit else none %}
     {% set dataset = sqlgain.with_evidence(work, dataset, units) %}
+    {% set dataset = dict(dataset, segment_scales=sqlgain.keep_segment_scales(work, dataset, counted, units)) %}
     {% set facts = sqlgain.keep(work, 'facts', sqlgain.column_facts(dataset, guesses, units and units.attributes, false)) %}
     {% set pooled = sqlgain.keep(work, 'pooled', sqlgain.pooled_profile(dataset, profile, sqlgain.filtered(facts, 'is_pooled = 1'))) %}
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
@@ -92,6 +93,30 @@
     {% endif %}
     {% set scale = sqlgain.steady(sqlgain.fetch(work, query)[0].weight_scale) if dataset.unit or dataset.weight or units else 1.0 %}
     {{ return(dict(dataset, weight_scale=scale, evidence=(scale * dataset.class_weights | sum) | round(6))) }}
+{% endmacro %}
+
+{# The relation of the `segment_scales`, from the same pieces of evidence as the `evidence_totals`; none if there
+   are no segments, or if every row is one piece. #}
+{% macro keep_segment_scales(work, dataset, attributes, units) %}
+    {% if not (dataset.segment and (dataset.weight or dataset.unit or units)) %}
+        {{ return(none) }}
+    {% endif %}
+    {% set profile, parts = none, [] %}
+    {% if dataset.unit %}
+        {% set profile = sqlgain.profile(dataset, [sqlgain.as_attribute(dataset.unit, 0, true, false)], 0, sqlgain.stacking(1)) %}
+    {% elif units %}
+        {% set best = sqlgain.only_attributes(sqlgain.filtered(units.attributes, 'preference = 1')) %}
+        {% set profile = sqlgain.profile(dataset, attributes, 0, sqlgain.stacking(200), best) %}
+    {% endif %}
+    {% if profile %}
+        {% set totals = sqlgain.unit_totals(sqlgain.subquery(profile), sqlgain.split_keys(dataset)) %}
+        {% do parts.append('select segment, weight, squares from (' ~ totals ~ ') as unit_totals') %}
+    {% endif %}
+    {% if not dataset.unit %}
+        {% set unless_found = ' where not exists (select 1 from ' ~ units.attributes ~ ' as found)' if units else '' %}
+        {% do parts.append('select segment, weight, squares from (' ~ sqlgain.segment_totals(dataset) ~ ') as row_totals' ~ unless_found) %}
+    {% endif %}
+    {{ return(sqlgain.keep(work, 'segment_scales', sqlgain.segment_scales(sqlgain.subquery(sqlgain.union_all(parts))))) }}
 {% endmacro %}
 
 {# The steps of macros/binning.sql. Gives the relations of the finest `profile` and of its `bins`. #}

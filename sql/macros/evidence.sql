@@ -4,31 +4,48 @@
    one over the design effect: how many times more the classes' shares vary by chance than they
    would among as many independent rows as the weights add up to. #}
 
-{# One row: the `weight_scale`. `totals` has one row per class, with the `weight` and the `squares` of
+{# One row per `keys`: the `weight_scale`. `totals` has one row per (keys, class), with the `weight` and the `squares` of
    the pieces of evidence. Each class's design effect is Kish's, and a rare class counts most, since
    its share is the least certain (Rao and Scott). A lone class is a little rare, to count at all. #}
-{% macro weight_scale(totals) %}
-    select sum(rarity) / sum(rarity * squares / weight) as weight_scale
+{% macro weight_scale(totals, keys=[]) %}
+    select {% for key in keys %}{{ key }}, {% endfor %}sum(rarity) / sum(rarity * squares / weight) as weight_scale
     from (
-        select *, 1.000000001 - weight / sum(weight) over () as rarity
+        select *, 1.000000001 - weight / sum(weight) over ({{ 'partition by ' ~ keys | join(', ') if keys else '' }}) as rarity
         from {{ totals }} as totals
         where weight > 0
     ) as classes
+    {{ 'group by ' ~ keys | join(', ') if keys else '' }}
 {% endmacro %}
 
-{# One row per (attribute, class) of an exact `profile`, with the `weight` and `squares` that it
+{# One row per (segment, class), with the `weight` and `squares` of its rows. The engine runs this. #}
+{% macro segment_totals(dataset) %}
+    select {{ sqlgain.split_columns(dataset) }}, weight, squares
+    from (
+        select 0 as attribute, segment, sum(amount) as weight, sum(amount * importance) as squares
+        from ({{ sqlgain.training_rows(dataset, {'amount': sqlgain.weight_of(dataset), 'importance': sqlgain.importance_of(dataset)}) }}) as training
+        group by segment, class
+    ) as classes
+{% endmacro %}
+
+{# One row per segment, with its own `weight_scale` as `segment_scale`. `totals` are by segment. #}
+{% macro segment_scales(totals) %}
+    select segment, weight_scale as segment_scale from ({{ sqlgain.weight_scale(totals, ['segment']) }}) as scales
+{% endmacro %}
+
+{# One row per (keys, class) of an exact `profile`, with the `weight` and `squares` that it
    would have if each value were a unit. Each row that lacks the value is a unit of its own. #}
-{% macro unit_totals(profile) %}
-    select attribute, class, sum(weight) as weight, sum(weight * unit_weight) as squares
+{% macro unit_totals(profile, keys=['attribute']) %}
+    {% set keys = keys | join(', ') %}
+    select {{ keys }}, class, sum(weight) as weight, sum(weight * unit_weight) as squares
     from (
         select
-            attribute, class, weight,
-            case when {{ sqlgain.is_known() }} = 1 then sum(weight) over (partition by attribute, {{ sqlgain.partition_key('bucket', 'double') }}, label)
+            {{ keys }}, class, weight,
+            case when {{ sqlgain.is_known() }} = 1 then sum(weight) over (partition by {{ keys }}, {{ sqlgain.partition_key('bucket', 'double') }}, label)
                 else weight / row_count
             end as unit_weight
         from {{ profile }} as profile
     ) as units
-    group by attribute, class
+    group by {{ keys }}, class
 {% endmacro %}
 
 {# One row per attribute of `guessed_kinds` that may name units: its values are many and repeat, and
@@ -119,4 +136,13 @@
         , {{ prefix }}total * {{ scale }} / {{ spread }} as total
         , {{ prefix }}total_squares * {{ scale }} / {{ spread }} / {{ spread }} as total_squares
     {%- endif -%}
+{%- endmacro %}
+
+{# The same with each segment's own scale, if the dataset has `segment_scales`. The query needs `scale_join`. #}
+{% macro segment_evidence_columns(dataset) -%}
+    {{ sqlgain.evidence_columns(dataset, 'segment_scale' if dataset.segment_scales else none) }}
+{%- endmacro %}
+
+{% macro scale_join(dataset) -%}
+    {% if dataset.segment_scales %}join {{ dataset.segment_scales }} as segment_scales using (segment){% endif %}
 {%- endmacro %}

@@ -7,8 +7,8 @@
 
 {# One row per (keys, code, class) of the known values of ordered attributes, with weights as evidence. #}
 {% macro number_counts(dataset, counts, facts, keys) %}
-    select {{ keys | join(', ') }}, code, class, binned, {{ sqlgain.evidence_columns(dataset) }}
-    from {{ counts }} as counts
+    select {{ keys | join(', ') }}, code, class, binned, {{ sqlgain.segment_evidence_columns(dataset) }}
+    from {{ counts }} as counts {{ sqlgain.scale_join(dataset) }}
     join (select {{ keys | join(', ') }} from {{ facts }} as facts where is_ordered = 1) as ordered using ({{ keys | join(', ') }})
     where code > 0
 {% endmacro %}
@@ -83,8 +83,8 @@
 {% macro value_branches(dataset, counts, facts, readings, keys) %}
     select
         {{ keys | join(', ') }}, reading, {{ sqlgain.as_double('nullif(code, 0)') }} as branch, class,
-        code as first_code, code as last_code, {{ sqlgain.evidence_columns(dataset) }}
-    from {{ counts }} as counts
+        code as first_code, code as last_code, {{ sqlgain.segment_evidence_columns(dataset) }}
+    from {{ counts }} as counts {{ sqlgain.scale_join(dataset) }}
     join (
         select {{ keys | join(', ') }}, is_ordered, reading
         from {{ facts }} as facts

@@ -13,8 +13,8 @@
     {% set keys = sqlgain.split_keys(dataset) %}
     {% set counts -%}
         (
-            select {{ keys | join(', ') }}, label as branch, class, {{ sqlgain.evidence_columns(dataset) }}
-            from {{ profile }} as profile
+            select {{ keys | join(', ') }}, label as branch, class, {{ sqlgain.segment_evidence_columns(dataset) }}
+            from {{ profile }} as profile {{ sqlgain.scale_join(dataset) }}
             join {{ pooled }} as pooled using ({{ keys | join(', ') }})
         )
     {%- endset %}
@@ -40,7 +40,7 @@
         {% endif %}
     {% endset %}
     {% set evidence -%}
-        (select {{ keys | join(', ') }}, class, {{ sqlgain.evidence_columns(dataset) }} from {{ counts }} as counts)
+        (select {{ keys | join(', ') }}, class, {{ sqlgain.segment_evidence_columns(dataset) }} from {{ counts }} as counts {{ sqlgain.scale_join(dataset) }})
     {%- endset %}
     {{ return([
         [numbers, sqlgain.number_counts(dataset, counts, facts, keys)],

@@ -8,7 +8,8 @@
    - `center`: a typical value of a target that is a measurement, or none. Such a target has one class, 0,
      its standard deviation in `spread`, and in `caps` the bounds for its extreme values, or none;
    - `classes`, as text, and the number of `rows`, or none where they are not known yet;
-   - `weight_scale`: SQL for the number that turns weights into evidence (see evidence.sql).
+   - `weight_scale`: SQL for the number that turns weights into evidence (see evidence.sql);
+   - `segment_scales`: the relation of each segment's own such number, or none if they are all that one.
    An attribute is a column with an `index` and a `kind`.
 
    Wherever the source is read, CTE names start with `sqlgain_`, so that they hide no table. #}

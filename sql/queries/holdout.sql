@@ -29,15 +29,16 @@
     from ({{ rows.query }}) as sqlgain_patterned
 {% endmacro %}
 
-{% macro pattern_count(patterned, marks) -%}
-    select max({{ marks.pattern }}) from {{ patterned }} as sqlgain_patterned
-{%- endmacro %}
-
 {# A row's unit as a number. A row that names none is a unit of its own. #}
 {% macro unit_number(unit, marks) -%}
     case when {{ sqlgain.value_of(unit) }} is null then {{ marks.row }} * 2
         else dense_rank() over (order by {{ sqlgain.sort_order([unit]) }}) * 2 + 1
     end
+{%- endmacro %}
+
+{# The same for units that are told apart by these `columns`. #}
+{% macro pattern_number(columns) -%}
+    dense_rank() over (order by {{ sqlgain.sort_order(columns) }})
 {%- endmacro %}
 
 {# `patterned` with the `group` that each row belongs to, and the group's `draw`, a scrambled number

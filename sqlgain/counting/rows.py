@@ -40,7 +40,7 @@ class EncodedRows:
         self._classes = len(prepared.classes.labels)
         self.layout = Layout(codings, self._classes)
         others = {}
-        if with_squares and (dataset.weight or dataset.unit):
+        if with_squares and (dataset.weight or dataset.has_units):
             others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
         self._amounts = [*sql.amounts(dataset), *others]
         self._is_as_profiled = holdout is None and not others

@@ -28,20 +28,29 @@ class Dataset:
     frequency: Column | None = None
     unit: Column | None = None
     segment: Column | None = None
+    #: The columns that tell units apart together, where no one column names them.
+    unit_pattern: Sequence[Attribute] = ()
     target_edges: Sequence[str] | None = None
     center: float | None = None
     spread: float = 1.0
     caps: tuple[float, float] | None = None
     weight_factor: float = 1.0
     weight_scale: float = 1.0
+    #: The scorer's relation of `segment_scales`, where rows have weights or units and segments.
+    segment_scales: str | None = None
     #: The effective sample size: all the weight, times `weight_scale`.
     evidence: float = 0
     classes: Sequence[str] | None = None
     rows: int | None = None
 
+    @property
+    def has_units(self) -> bool:
+        return bool(self.unit or self.unit_pattern)
+
     def columns(self, attributes: Sequence[Column]) -> list[Column]:
         """Every column that a run on `attributes` reads."""
         roles = [self.unit, self.segment, self.weight, self.frequency, self.target]
+        roles += self.unit_pattern
         origins = [Column(**macros().origin_of(column)) for column in attributes if column.part]
         whole = [column for column in [*attributes, *roles] if column and not column.part]
         return list({column.name: column for column in [*origins, *whole]}.values())

@@ -19,14 +19,22 @@ _COUNT_WORDS = ("n", "count", "counts", "cnt", "freq", "frequency", "rows", "rec
 _COMBINATIONS_PER_ROW = 50
 
 
-def weight_scale(workspace: Workspace, dataset: Dataset, classes: Classes) -> float:
+def with_evidence(workspace: Workspace, dataset: Dataset, classes: Classes) -> Dataset:
+    """The dataset with the sample size that chance, pruning, leaks and holdouts all go by."""
+    scale = _weight_scale(workspace, dataset, classes)
+    return replace(
+        dataset,
+        weight_scale=scale,
+        segment_scales=_segment_scales(workspace, dataset),
+        evidence=round(scale * sum(classes.weights), 6),
+    )
+
+
+def _weight_scale(workspace: Workspace, dataset: Dataset, classes: Classes) -> float:
     """The `weight_scale` of `sql/macros/evidence.sql`."""
     scorer, sql = workspace.scorer, workspace.sql
-    if dataset.unit:
-        unit = Attribute(**sql.as_attribute(dataset.unit, 0, True, False))
-        profile = sql.subquery(
-            sql.profile(replace(dataset, segment=None), [unit], 0, sql.stacking(1))
-        )
+    if dataset.has_units:
+        profile = _unit_profile(workspace, replace(dataset, segment=None))
         totals = workspace.fetch(sql.unit_totals(profile), _TOTALS, "Weighing units")
     elif dataset.weight:
         rows = [(total.weight, total.squares) for total in classes.totals]
@@ -36,6 +44,28 @@ def weight_scale(workspace: Workspace, dataset: Dataset, classes: Classes) -> fl
     ((scale,),) = scorer.run(scorer.sql.weight_scale(totals))
     # The last digits depend on the order of parallel sums.
     return float(f"{scale:.11g}")
+
+
+def _segment_scales(workspace: Workspace, dataset: Dataset) -> str | None:
+    """The scorer's relation of `segment_scales`, unless every row is one piece of evidence."""
+    scorer, sql = workspace.scorer, workspace.sql
+    if not (dataset.segment and (dataset.weight or dataset.has_units)):
+        return None
+    if dataset.has_units:
+        query = sql.unit_totals(_unit_profile(workspace, dataset), sql.split_keys(dataset))
+    else:
+        query = sql.segment_totals(dataset)
+    totals = workspace.fetch(query, {"segment": "text", **_TOTALS}, "Weighing segments")
+    return scorer.keep(scorer.sql.segment_scales(totals))
+
+
+def _unit_profile(workspace: Workspace, dataset: Dataset) -> str:
+    """The engine's relation of a profile whose values are the dataset's units."""
+    sql = workspace.sql
+    if dataset.unit is None:
+        return str(sql.subquery(sql.pattern_profile(dataset)))
+    unit = Attribute(**sql.as_attribute(dataset.unit, 0, True, False))
+    return str(sql.subquery(sql.profile(dataset, [unit], 0, sql.stacking(1))))
 
 
 def find_units(

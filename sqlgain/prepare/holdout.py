@@ -11,11 +11,8 @@ from sqlgain.errors import SqlgainError, option
 from sqlgain.io.columns import Attribute, Column
 from sqlgain.options import Options
 from sqlgain.prepare.dataset import Dataset
-from sqlgain.prepare.evidence import find_units
 
 _DOING = "Holding rows out"
-#: With fewer different rows than this, equal rows are a matter of course and not copies.
-_FEWEST_PATTERNS = 50
 #: Columns that a statement needs beside the source's and a sort's.
 _WORKING_COLUMNS = 10
 
@@ -63,7 +60,7 @@ def hold_out_where(
 def hold_out(
     workspace: Workspace, dataset: Dataset, attributes: Sequence[Column], share: float
 ) -> Holdout:
-    """A `share` of the rows, which divides neither a unit nor a set of copies of one row."""
+    """A `share` of the rows, which divides no unit."""
     sql, marks, columns = workspace.sql, _marks(), dataset.columns(attributes)
     attributes = [column for column in columns if column not in dataset.columns([])]
     most = sql.dialect()["most_columns"]
@@ -74,8 +71,8 @@ def hold_out(
     group = marks["row"]
     if dataset.unit:
         group = sql.unit_number(dataset.unit, marks)
-    elif _has_copies(workspace, replace(dataset, relation=patterned), marks):
-        group = marks["pattern"]
+    elif dataset.unit_pattern:
+        group = sql.pattern_number(dataset.unit_pattern)
     drawn = sql.subquery(sql.drawn_rows(patterned, group, marks))
     wanted = round(share * (dataset.rows or 0), 6)
     if dataset.frequency and group == marks["row"]:
@@ -87,7 +84,7 @@ def hold_out(
     workspace.release(patterned if workspace.is_stored(marked) else "")
     if not (kept and held):
         raise SqlgainError(
-            f"There are too few {'units' if dataset.unit else 'rows'} to hold out a share of "
+            f"There are too few {'units' if dataset.has_units else 'rows'} to hold out a share of "
             f"{share}. Change {option('holdout')}, or leave it out."
         )
     return _holdout(workspace, dataset, marked, columns, marks)
@@ -106,20 +103,3 @@ def _holdout(
         for is_held in (False, True)
     )
     return Holdout(marked, marks["held"], kept, held)
-
-
-def _has_copies(workspace: Workspace, dataset: Dataset, marks: _Marks) -> bool:
-    """Whether rows that agree in every attribute agree in the target too, as copies do. A tree
-    could learn one copy by heart and be scored on another."""
-    scorer = workspace.scorer
-    ((patterns,),) = workspace.run(workspace.sql.pattern_count(dataset.relation, marks))
-    if not _FEWEST_PATTERNS <= patterns <= (dataset.rows or 0) / 1.5:
-        return False
-    pattern = Attribute(marks["pattern"], "bigint", "bigint", 0, "nominal", declared=False)
-    as_key = dict.fromkeys(["attribute", "is_named_as_key", "may_be_key"], "integer")
-    suspects = scorer.sql.subquery(scorer.sql.constants(as_key, [(0, 1, 1)]))
-    units = find_units(workspace, dataset, [pattern], suspects)
-    if not scorer.run(scorer.sql.attributes_in(units)):
-        return False
-    workspace.notice("Many rows are copies of others, so each was held out with all its copies.")
-    return True

@@ -23,9 +23,10 @@ from sqlgain.prepare.dataset import (
     spare_keys,
     with_text_dates,
 )
-from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, weight_scale
+from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, with_evidence
 from sqlgain.prepare.holdout import set_aside
 from sqlgain.prepare.profiling import count_profile, fetch_profile, fetch_summaries, guess_kinds
+from sqlgain.prepare.repeats import find_unit_pattern
 
 _DOING = "Profiling columns"
 
@@ -136,14 +137,18 @@ def prepare(
         units = find_units(workspace, dataset, [*attributes, *spares], suspects)
     if units:
         dataset = replace(dataset, unit=default_unit(workspace, [*attributes, *spares], units))
-    scale = weight_scale(workspace, dataset, classes)
-    dataset = replace(dataset, weight_scale=scale, evidence=round(scale * sum(classes.weights), 6))
     named = call == "grow" and options.columns is not None
     facts = scorer.keep(scorer.sql.column_facts(dataset, guesses, units, named), _DOING)
     if options.algorithm == "auto":
         point_to_frequency(workspace, dataset, classes, attributes, facts)
 
     fetched = fetch_profile(workspace, dataset, profile, facts)
+    if seeks_unit and dataset.unit is None:
+        pattern = find_unit_pattern(
+            workspace, dataset, classes, attributes, fetched, facts, is_thorough=is_thorough
+        )
+        dataset = replace(dataset, unit_pattern=pattern)
+    dataset = with_evidence(workspace, dataset, classes)
     histogram = binned = None
     if bins and numeric:
         histogram, binned = Binner(workspace, dataset, attributes, bins).bin(fetched)

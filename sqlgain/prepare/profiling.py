@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from sqlgain.engines.workspace import Workspace
@@ -102,6 +103,9 @@ def fetch_summaries(workspace: Workspace, dataset: Dataset, profile: str, facts:
     sql, pooled = workspace.sql, _pooled(workspace, dataset, facts, "is_numeric = 0")
     if pooled is None:
         return None
+    if dataset.segment_scales:
+        scales = {"segment": "text", "segment_scale": "double"}
+        dataset = replace(dataset, segment_scales=workspace.send(dataset.segment_scales, scales))
     columns = {**sql.key_columns(dataset), **sql.size_columns()}
     return workspace.fetch(sql.pooled_sizes(dataset, profile, pooled), columns, _DOING)
 

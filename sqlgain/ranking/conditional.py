@@ -62,7 +62,8 @@ class ConditionalScorer:
             for attribute in prepared.attributes
             if attribute.name not in usable
         }
-        self._tests_chance = evidence >= _FEWEST_ROWS
+        # Many rows that are little evidence, as repeats are, must still stand out from chance.
+        self._tests_chance = max(evidence, prepared.classes.rows / 2) >= _FEWEST_ROWS
         self._rows = EncodedRows(prepared, list(usable.values())) if usable else None
         if usable and not self._tests_chance:
             prepared.workspace.notice(f"With only {rows_text(evidence)}, any result may be luck.")

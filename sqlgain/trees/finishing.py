@@ -44,7 +44,9 @@ def finish(
             model,
             Options(weight=options.weight, frequency=options.frequency, base=options.base),
             is_holdout=True,
-            evidence=dataset.weight_scale * dataset.weight_factor if dataset.unit else math.inf,
+            evidence=dataset.weight_scale * dataset.weight_factor
+            if dataset.has_units
+            else math.inf,
         )
         model = replace(model, holdout=judge.evaluate().stored())
     return [replace(nodes[0], model=model.to_json()), *nodes[1:]]

@@ -154,3 +154,21 @@ def test_a_key_is_the_unit_though_the_target_varies_a_little(is_numeric):
     tree = sqlgain.grow(frame, "y")
     assert '"customer_id"' in tree.notices[0]
     assert len(tree.nodes) == 1
+
+
+@pytest.mark.parametrize("ratio", [50, 1e6])
+def test_each_segment_has_its_own_evidence(ratio):
+    frame = drawn.light_segment(ratio=ratio)
+    ranking = sqlgain.rank(frame, "y", by="market", weight="w")
+    alone = sqlgain.rank(frame, "y", where="market = 'a'", exclude=["market", "w"])
+    assert alone[0].adjusted_gain > 0.05
+    assert [score.adjusted_gain for score in ranking] == approx(
+        [s.adjusted_gain for s in alone] * 2
+    )
+
+
+def test_a_unit_with_one_row_in_a_segment_is_one_piece_of_evidence_there():
+    frame = drawn.monthly(3).assign(month=lambda rows: rows.index % 6)
+    ranking = sqlgain.rank(frame, "y", by="month", columns=["plan"])
+    (alone,) = sqlgain.rank(frame, "y", where="month = 0", columns=["plan"])
+    assert [score.adjusted_gain for score in ranking] == approx([alone.adjusted_gain] * 6)

@@ -60,6 +60,13 @@ CASES = {
     "text_dates": (drawn.text_dates, {}, "arrival", None),
     "dominated": (lambda: drawn.dominated(0), {}, "delay", "dominates; may not be known in time"),
     "date_parts": (nights, {}, "hour(seen)", None),
+    "light_segment": (drawn.light_segment, {"by": "market", "weight": "w"}, "x", None),
+    "segments_of_units": (
+        lambda: drawn.monthly(3).assign(half=lambda t: t.index % 6 // 3),
+        {"by": "half"},
+        "plan",
+        None,
+    ),
     "by_month": (
         lambda: drawn.refunds(1).assign(month=lambda t: t.index % 12 + 1),
         {"by": "month"},

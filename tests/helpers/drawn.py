@@ -121,14 +121,37 @@ def dominated(seed, rows=4000):
     )
 
 
-NOISE_KINDS = ("plain", "whole", "revenue", "class", "monthly")
+NOISE_KINDS = ("plain", "whole", "revenue", "class", "monthly", "keyless")
 
 
 def noise_of_kind(seed, kind):
     """A table of noise whose size depends on the seed, and the options to go with it."""
     rows = (150, 600, 2000, 5000)[seed // len(NOISE_KINDS) % 4]
     if kind == "plain":
-        return noise(seed, rows, rate=(0.5, 0.2, 0.04)[seed % 3]), {}
+        return noise(seed, rows, rate=(0.5, 0.2, 0.04)[seed // len(NOISE_KINDS) % 3]), {}
     if kind == "monthly":
-        return monthly(seed, customers=rows // 3, months=2 + seed % 9, effect=0), {}
+        return monthly(seed, customers=rows // 3, months=2 + seed % 7, effect=0), {}
+    if kind == "keyless":
+        return repeated(coarse(seed, rows // 3, [2, 5, 8, 12, 4, 6]), 2 + seed % 7, "month"), {}
     return weighted_noise(seed, kind, rows), {"weight": "w"}
+
+
+def coarse(seed, rows, sizes, rate=0.4, effect=0):
+    """Nominal columns with so many values each. Only the first moves the target, by `effect`."""
+    draw = np.random.default_rng(seed)
+    frame = pd.DataFrame({f"c{n}": words(draw, size, rows) for n, size in enumerate(sizes)})
+    return frame.assign(y=labels(draw, rate + effect * (frame.c0 == "v1").to_numpy()))
+
+
+def repeated(frame, times, counter=None):
+    """Each row so many `times`, shuffled. The column `counter` numbers a row's repeats."""
+    rows = frame.loc[frame.index.repeat(times)]
+    if counter:
+        rows = rows.assign(**{counter: rows.groupby(level=0).cumcount() + 1})
+    return rows.sample(frac=1, random_state=0).reset_index(drop=True)
+
+
+def light_segment(rows=1500, ratio=1000):
+    """Two markets with the same effect of `x`. The rows of the second weigh far more."""
+    frame = weak_trend(0, rows, slope=0.8)
+    return pd.concat([frame.assign(market="a", w=1), frame.assign(market="b", w=ratio)])

@@ -1,0 +1,26 @@
+"""Every engine finds the same repeated rows, and holds out the same ones."""
+
+import pytest
+
+import sqlgain
+from sqlgain.prepare import patterns
+from tests.conformance.comparing import assert_same_tree
+from tests.helpers import drawn
+
+
+@pytest.mark.slow
+def test_repeats_without_a_key_give_the_same_tree(site, monkeypatch):
+    # So that the search takes a slice, as it does of a large table.
+    monkeypatch.setattr(patterns, "MOST_ROWS", 2000)
+    people = drawn.coarse(0, 400, [2, 9, 30, 40], rate=0.2, effect=0.4)
+    people["c2"] = people.c2.str[1:].astype(float).where(people.c2 != "v3") / 4
+    frame = drawn.repeated(people, 6, "wave")
+    types = {**dict.fromkeys(frame, "varchar"), "c2": "double", "wave": "integer"}
+    rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    site.create("waves", types, list(rows))
+    try:
+        tree = sqlgain.grow("waves", "y", db=site.db, holdout=0.2, max_depth=2)
+    finally:
+        site.run("drop table waves")
+    assert_same_tree(tree, sqlgain.grow(frame, "y", holdout=0.2, max_depth=2))
+    assert "taken as repeats" in tree.notices[0]
