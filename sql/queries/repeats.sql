@@ -4,7 +4,7 @@
    1 in the classes numbered `half` and 0 in the others. #}
 
 {# One row per (attribute, value) of the scorer's `profile`, for the attributes that `facts` does not
-   pool. A bucket of a histogram is a value here, and a missing value has no `label` and no `bucket`. #}
+   pool and whose values repeat. A bucket of a histogram is a value here, and a missing value has no `label` and no `bucket`. #}
 {% macro value_outcomes(dataset, profile, facts, half) %}
     select
         attribute, bucket, label, min(low) as low, max(high) as high, max(varies) as varies,
@@ -15,15 +15,20 @@
         sum(total) as total, sum(total_squares) as total_squares
         {%- endif %}
     from (select attribute, bucket, label, low, high, varies, class, row_count, {{ sqlgain.evidence_columns(dataset, 1) }} from {{ profile }})
-    where attribute not in (select attribute from {{ facts }} where is_pooled = 1)
+    where attribute not in (select attribute from {{ facts }} where is_pooled = 1 or {{ sqlgain.hardly_repeats(dataset) }})
     group by attribute, bucket, label
 {% endmacro %}
+
+{# The condition on `column_facts` that too few values repeat for units to share them. #}
+{% macro hardly_repeats(dataset) -%}
+    distinct_values > {{ sqlgain.number(0.9 * dataset.rows) }}
+{%- endmacro %}
 
 {# One row per attribute of `value_outcomes` that varies: its number of values, its entropy in nats, and
    its `dispersion`, which is how many times more than by chance its values differ in their outcome. Rows
    that repeat raise that in every column that they share. A number's values are compared with their
-   neighbours, so that a smooth trend does not raise it. #}
-{% macro value_dispersions(outcomes) %}
+   neighbours, so that a smooth trend does not raise it. A number of `facts` that hardly repeats has 1. #}
+{% macro value_dispersions(dataset, outcomes, facts) %}
     select
         attribute, count(*) as value_count,
         {#- A bucket that holds several values is taken to hold a value for each row. #}
@@ -46,6 +51,10 @@
     )
     group by attribute
     having count(*) > 1
+    union all
+    select attribute, distinct_values, round(ln(distinct_values), 6), 1
+    from {{ facts }}
+    where is_pooled = 0 and distinct_values > 1 and {{ sqlgain.hardly_repeats(dataset) }}
 {% endmacro %}
 
 {# One row per value in a run of the known values of the attribute numbered `index`, with the `share` of all

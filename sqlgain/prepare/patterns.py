@@ -153,6 +153,8 @@ class UnitSearch:
             for attribute in (column.attribute for column in self._candidates):
                 query = scorer.sql.middle_values(self._outcomes, attribute.index, wanted)
                 values = scorer.run(query)[: _MOST_LABELS if attribute.kind == "nominal" else None]
+                if not values:
+                    continue
                 conditions.append(workspace.sql.has_one_of(attribute, values))
                 wanted /= round(sum(share for *_, share in values), 12)
                 if wanted > 0.5:

@@ -36,7 +36,8 @@ def find_unit_pattern(
     )
     half = by_size[::-2]
     outcomes = scorer.sql.subquery(scorer.sql.value_outcomes(dataset, profile, facts, half))
-    candidates = _candidates(workspace, attributes, outcomes)
+    dispersions = scorer.sql.value_dispersions(dataset, outcomes, facts)
+    candidates = _candidates(workspace, attributes, dispersions)
     if not candidates or not (is_thorough or _are_suspicious(candidates, classes.rows)):
         return ()
     found = UnitSearch(workspace, dataset, candidates[:_MOST_COLUMNS], outcomes, half).units()
@@ -52,12 +53,12 @@ def find_unit_pattern(
 
 
 def _candidates(
-    workspace: Workspace, attributes: Sequence[Attribute], outcomes: str
+    workspace: Workspace, attributes: Sequence[Attribute], dispersions: str
 ) -> list[Candidate]:
     """The attributes that vary, with those first that are likeliest to be constant in a unit."""
     sql = workspace.scorer.sql
     whole = {attribute.index: attribute for attribute in attributes if not attribute.part}
-    rows = workspace.scorer.run(sql.value_dispersions(outcomes), DOING)
+    rows = workspace.scorer.run(dispersions, DOING)
     candidates = [Candidate(whole[index], *row) for index, *row in rows if index in whole]
 
     def order(column: Candidate) -> tuple[bool, bool, float, int]:
