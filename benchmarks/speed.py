@@ -18,6 +18,7 @@ import contenders
 import duckdb
 from harness import arguments, database_for, measure, prepare
 
+SAMPLE = 1_000_000
 DEPTH_8 = {"max_depth": 8, "min_leaf": 20}
 QUARTERS = {"before": "quarter = 1", "after": "quarter = 2"}
 #: The most memory that a tree may take, as a share of LightGBM's.
@@ -192,6 +193,20 @@ def scale(database: Path) -> None:
     print(f"\nUnder a 200 MB limit, grow takes {tight['seconds']:.1f} s and the tree is {same}.")
 
 
+def sampled(database: Path) -> None:
+    whole, sample = (
+        measure(database, "contenders.sqlgain_grow", "mixed_tenfold", test="mixed_test", **options)
+        for options in ({}, {"sample": SAMPLE})
+    )
+    print("\n| Ten times the rows | Seconds | Leaves | Accuracy | Peak MB |\n|---|---|---|---|---|")
+    for name, run in (("every row", whole), (f"sample={SAMPLE:_}", sample)):
+        cells = f"{run['seconds']:.1f} | {run['leaves']} | {run['accuracy']:.2%}"
+        print(f"| {name} | {cells} | {run['megabytes']:.0f} |")
+    share, lost = sample["seconds"] / whole["seconds"], whole["accuracy"] - sample["accuracy"]
+    print(f"\nThe sample takes {share:.2f} of the time (target 0.2){verdict(share <= 0.2)},")
+    print(f"and loses {100 * lost:.2f} points (target 0.1){verdict(lost <= 0.001)}.")
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("words", nargs="*")
@@ -213,6 +228,9 @@ def main() -> None:
     if is_wanted("small tables"):
         prepare(database, settings.rows, ["mixed_tiny"])
         small_tables(database)
+    if is_wanted("sample"):
+        prepare(database, settings.rows, ["mixed_tenfold", "mixed_test"])
+        sampled(database)
     if is_wanted("scale"):
         prepare(database, settings.rows, ["mixed", "mixed_tenfold"])
         scale(database)

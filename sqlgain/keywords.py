@@ -92,6 +92,10 @@ class _MaxDepth(TypedDict, total=False):
     max_leaves: int | None
 
 
+class _Sample(TypedDict, total=False):
+    sample: int | None
+
+
 class _Holdout(TypedDict, total=False):
     holdout: float | None
     holdout_where: str | None
@@ -120,6 +124,7 @@ class GrowKeywords(
     _Into,
     _Algorithm,
     _MaxDepth,
+    _Sample,
     _Holdout,
 ):
     pass

@@ -184,6 +184,13 @@ class Options(_FileOptions):
     prune: bool | None = _option(
         None, checks.flag, _TREES, "Remove splits that do not hold up. All but id3 do by default."
     )
+    sample: int | None = _option(
+        None,
+        checks.at_least(1),
+        ["grow"],
+        "Choose splits on about this many rows; then count every row.",
+        "ROWS",
+    )
     holdout: float | None = _option(
         None,
         checks.share,

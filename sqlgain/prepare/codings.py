@@ -35,7 +35,8 @@ class Method(Enum):
 @dataclass(frozen=True)
 class Coding:
     """`ranges` has the lowest and highest magnitude in each bin. A time with `lasting_cuts` may be
-    cut only above those codes."""
+    cut only above those codes. A number that was coded in a sample also has the `top` value of
+    all the rows."""
 
     attribute: Attribute
     method: Method
@@ -45,6 +46,7 @@ class Coding:
     ranges: tuple[tuple[float, float], ...] = ()
     is_binned: bool = False
     lasting_cuts: tuple[int, ...] | None = None
+    top: str | None = None
 
     @property
     def is_numeric(self) -> bool:

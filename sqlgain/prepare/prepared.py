@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlgain.engines.base import working_name
 from sqlgain.engines.workspace import Workspace
@@ -27,6 +28,7 @@ from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequenc
 from sqlgain.prepare.holdout import set_aside
 from sqlgain.prepare.profiling import count_profile, fetch_profile, fetch_summaries, guess_kinds
 from sqlgain.prepare.repeats import find_unit_pattern
+from sqlgain.prepare.sampling import Population, check_sample, draw_sample
 
 _DOING = "Profiling columns"
 
@@ -48,7 +50,8 @@ class Readings:
 class Prepared:
     """`counts` is the counts table of the whole dataset, and `facts` has its `column_facts`. Both
     are in the scorer, as are the `histogram` and the `bins` of a large table's numbers. `profile`
-    is in the engine, and so are the rows that `holdout_where` has `set_aside`."""
+    is in the engine, and so are the rows that `holdout_where` has `set_aside`. If the dataset is a
+    sample, `population` has the rows that it was drawn from."""
 
     workspace: Workspace
     source: Source
@@ -63,6 +66,7 @@ class Prepared:
     histogram: Histogram | None
     bins: str | None
     set_aside: str | None
+    population: Population | None
 
     @cached_property
     def readings(self) -> Readings:
@@ -91,32 +95,63 @@ class Prepared:
         return Readings(*scorer.keep_steps(steps, "Scoring columns"))
 
 
-def prepare(
+class _Training(NamedTuple):
+    """The rows to be profiled. `bins` is 0 if their numbers are to be counted by value."""
+
+    dataset: Dataset
+    classes: Classes
+    attributes: list[Attribute]
+    spares: list[Attribute]
+    bins: int
+    set_aside: str | None
+    population: Population | None
+
+
+def _seeks_unit(options: Options) -> bool:
+    """The classic algorithms take every row at face value, but a holdout must not."""
+    return options.unit is None and (options.algorithm == "auto" or bool(options.holdout))
+
+
+def _read_training(
     workspace: Workspace, source: Source, target: str, options: Options, call: str
-) -> Prepared:
-    """`call` names the public call that it is for."""
+) -> _Training:
+    check_sample(options)
     dataset = choose_dataset(source, target, options)
     attributes = choose_attributes(source, dataset, options)
-    # The classic algorithms take every row at face value, but a holdout must not.
-    seeks_unit = dataset.unit is None and (options.algorithm == "auto" or bool(options.holdout))
-    spares = spare_keys(source, dataset, attributes) if seeks_unit else []
-    held_out = None
+    spares = spare_keys(source, dataset, attributes) if _seeks_unit(options) else []
+    held_out = population = None
+    needs_copy = source.computed or (options.where is not None and call != "rank")
     if options.holdout_where is not None:
         dataset, held_out = set_aside(workspace, dataset, [*attributes, *spares], options)
-    elif source.computed or (options.where is not None and call != "rank"):
+    elif needs_copy and not options.sample:
         dataset = snapshot(workspace, dataset, [*attributes, *spares])
     check_numbers(workspace, dataset, attributes)
     attributes = with_text_dates(workspace, dataset, attributes)
     dataset, classes = read_classes(
         workspace, source, dataset, options, may_regress=options.algorithm == "auto"
     )
+    columns = [*attributes, *spares]
+    if options.sample and classes.rows > options.sample:
+        population = Population(dataset.relation, classes)
+    if options.sample and (population or needs_copy):
+        dataset, classes = draw_sample(workspace, source, dataset, classes, columns, options.sample)
     numeric = sum(attribute.kind == "numeric" for attribute in attributes)
     bins = options.bins if classes.rows > workspace.sql.exact_rows(numeric) else 0
     is_live = dataset.relation == source.relation and not workspace.engine.has_snapshot
     if is_live and source.table and call != "rank" and (options.holdout or not bins):
         # Exact codes are ranks, which a row written during the run would shift.
-        dataset = snapshot(workspace, dataset, [*attributes, *spares])
+        dataset = snapshot(workspace, dataset, columns)
+    return _Training(dataset, classes, attributes, spares, bins, held_out, population)
 
+
+def prepare(
+    workspace: Workspace, source: Source, target: str, options: Options, call: str
+) -> Prepared:
+    """`call` names the public call that it is for."""
+    dataset, classes, attributes, spares, bins, held_out, population = _read_training(
+        workspace, source, target, options, call
+    )
+    seeks_unit, has_numbers = _seeks_unit(options), any(a.kind == "numeric" for a in attributes)
     scorer = workspace.scorer
     if options.algorithm == "auto":
         attributes += date_parts(source, attributes, len(attributes) + len(spares), options)
@@ -150,7 +185,7 @@ def prepare(
         dataset = replace(dataset, unit_pattern=pattern)
     dataset = with_evidence(workspace, dataset, classes)
     histogram = binned = None
-    if bins and numeric:
+    if bins and has_numbers:
         histogram, binned = Binner(workspace, dataset, attributes, bins).bin(fetched)
         fetched = histogram.profile
     counts = scorer.keep(scorer.sql.coded_counts(dataset, fetched, binned), _DOING)
@@ -171,4 +206,5 @@ def prepare(
         histogram,
         binned,
         held_out,
+        population,
     )

@@ -64,7 +64,10 @@ def _model(
             name: getattr(rules, name) for name in ("criterion", "max_depth", "max_leaves", "prune")
         },
         "min_leaf": float(f"{rules.min_leaf / dataset.weight_factor:.9g}"),
-        **{name: getattr(options, name) for name in ("base", "bins", "target_bins", "holdout")},
+        **{
+            name: getattr(options, name)
+            for name in ("base", "bins", "target_bins", "holdout", "sample")
+        },
         **{role: column and column.name for role, column in roles.items()},
         **{name: sql and sql_without_secrets(sql) for name, sql in conditions.items()},
     }

@@ -7,7 +7,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from sqlgain.io.columns import Column
+from sqlgain.io.columns import Column, canonical
 from sqlgain.prepare.codings import PRESENT, Coding, Method, top_value
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.grower import check_size
@@ -48,7 +48,7 @@ def tabulate(
             coding = by_index[parent.split.attribute]
             threshold = thresholds.get(_gap(parent.split, coding))
             if parent.split.next_code is None:
-                threshold = _upper_bound(paths[parent], coding) or threshold
+                threshold = _upper_bound(paths[parent], coding) or coding.top or threshold
             test = _test(grown, coding, threshold)
             if test not in conditions:
                 conditions[test] = sql.condition(
@@ -154,8 +154,15 @@ def _thresholds(
     wording: dict[str, dict[str, str]] = {}
     for index, below, above, label, high, following in sorted(rows, key=lambda row: row[:3]):
         attribute = codings[index].attribute
-        value = thresholds[index, below, above] = top_value(attribute, label, high)
-        if (text := rounded(value, attribute.type, high, following)) != value:
+        value = top_value(attribute, label, high)
+        text = rounded(value, attribute.type, high, following)
+        if prepared.population:
+            # Rows outside the sample may lie between the two, so the words need the same value.
+            if not scorer.sql.is_number(attribute.type):
+                text = value
+            value = canonical(text, attribute.type)
+        thresholds[index, below, above] = value
+        if text != value:
             wording.setdefault(attribute.name, {})[value] = text
     return thresholds, wording
 

@@ -24,7 +24,7 @@ from sqlgain.trees.finishing import finish
 from sqlgain.trees.grower import grow
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.mdl import drop_slivers, length_costs
-from sqlgain.trees.nodes import Node
+from sqlgain.trees.nodes import Model, Node
 from sqlgain.trees.presets import Rules, rules_for
 from sqlgain.trees.pruning import (
     Cost,
@@ -34,7 +34,9 @@ from sqlgain.trees.pruning import (
     prune,
     prune_by_errors,
 )
+from sqlgain.trees.recounting import recount, take_in_all_values
 from sqlgain.trees.regression import set_means, variance_costs
+from sqlgain.trees.scoring import outline_for
 
 
 def train(prepared: Prepared, options: Options, holdout: Holdout | None = None) -> list[Node]:
@@ -59,17 +61,44 @@ def train(prepared: Prepared, options: Options, holdout: Holdout | None = None) 
         )
         held_rows = holdout.held
     rules = rules_for(options, dataset, classes)
-    root = grow(prepared, classes, codings, rules, holdout)
+    growing = rules
+    if prepared.population and options.min_leaf:
+        share = classes.rows / prepared.population.classes.rows
+        growing = replace(rules, min_leaf=rules.min_leaf * share)
+    root = grow(prepared, classes, codings, growing, holdout)
     had_split = root.split is not None
-    _prune(root, len(classes.labels), codings, rules)
+    _prune(root, len(classes.labels), codings, growing)
+    sample = prepared
+    if prepared.population:
+        prepared, codings = _count_population(prepared, root, codings, rules, options)
     if dataset.center is not None:
         set_means(root, dataset)
     nodes = finish(prepared, root, codings, rules, options, held_rows)
     if root.split:
-        _warn_of_leak(prepared, root.split.attribute, nodes[0])
+        _warn_of_leak(sample, root.split.attribute, nodes[0])
     elif rules.max_depth != 0 and rules.max_leaves != 1 and not root.is_pure:
         workspace.notice(_why_one_leaf(rules, had_split))
     return nodes
+
+
+def _count_population(
+    sample: Prepared, root: GrowingNode, codings: Sequence[Coding], rules: Rules, options: Options
+) -> tuple[Prepared, list[Coding]]:
+    """Count every row in a tree that was grown on `sample`. Gives the dataset and its codings with
+    all those rows in place of the sample's."""
+    assert sample.population
+    relation, classes = sample.population.relation, sample.population.classes
+    dataset = replace(sample.dataset, relation=relation, rows=classes.rows)
+    whole = replace(sample, dataset=dataset, classes=classes)
+    codings = take_in_all_values(whole, root, codings)
+    if dataset.center is not None:
+        set_means(root, dataset)
+    nodes = finish(whole, root, codings, rules, options, None)
+    model = Model.from_json(nodes[0].model or "")
+    source = replace(whole.source, relation=relation)
+    outline = outline_for(whole.workspace, source, nodes, model, Options())
+    recount(whole, root, outline, rules.min_leaf - rules.tolerance)
+    return whole, codings
 
 
 def _report_left_out(prepared: Prepared, facts: dict[Attribute, Facts]) -> None:

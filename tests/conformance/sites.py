@@ -23,6 +23,8 @@ class Site:
     quote = '"'
     #: Whether a column's name stays as it is written, and whether a result may change its columns.
     keeps_case = remakes_results = True
+    #: Whether it can make working tables without a `scratch_schema`.
+    has_working_tables = True
     types: ClassVar = {}
     schemas = ()
     #: A stand-in for a warehouse is slow with long statements. `large` may lack its later rows.
@@ -168,6 +170,7 @@ class PostgresSite(AlchemySite):
 
 
 class TrinoSite(AlchemySite):
+    has_working_tables = False
     dialect = "trino"
     widest = 2_050
     keeps_case = False

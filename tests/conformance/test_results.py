@@ -148,3 +148,14 @@ def test_names_may_have_quotes_dots_and_variables(site, duck):
     ours, theirs = on_both(sqlgain.grow, site, duck, table, "y", **options)
     assert_same_tree(ours, theirs)
     assert ours.evaluate(table, db=site.db).accuracy == 1
+
+
+def test_a_sampled_tree_counts_every_row(site):
+    if not site.has_working_tables:
+        with pytest.raises(sqlgain.SqlgainError, match=r"needs a working table.*scratch_schema"):
+            sqlgain.grow("large", "y", db=site.db, sample=3000)
+        return
+    tree = sqlgain.grow("large", "y", db=site.db, sample=3000, max_depth=3)
+    counts = ", ".join(f"count(case when {node.rule_sql} then y end)" for node in tree.nodes)
+    assert list(site.run(f"select {counts} from large")[0]) == [n.row_count for n in tree.nodes]
+    assert sum(n.row_count for n in tree.nodes[1:] if n.is_leaf) == tree.nodes[0].row_count

@@ -41,6 +41,7 @@
             'date': '(unix_date({0}) * 864e2)', 'timestamp': seconds, 'timestamptz': '(unix_micros({0}) / 1e6)',
             'time': "(time_diff({0}, time '00:00:00', microsecond) / 1e6)",
         },
+        'random': 'rand()',
         'date_parts': {
             'hour': 'extract(hour from {0})', 'weekday': 'mod(extract(dayofweek from {0}) + 5, 7) + 1', 'month': 'extract(month from {0})',
         },

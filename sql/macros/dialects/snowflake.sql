@@ -38,6 +38,7 @@
             'date': seconds.format('cast({0} as timestamp_ntz)'), 'timestamp': seconds, 'timestamp_ns': seconds, 'timestamptz': seconds,
             'time': seconds.format("timestamp_ntz_from_parts(date '1970-01-01', {0})"),
         },
+        'random': 'uniform(0::float, 1::float, random())',
         'date_parts': {'hour': 'hour({0})', 'weekday': 'dayofweekiso({0})', 'month': 'month({0})'},
         'in_utc': in_utc,
         'bit_and': '(bitand({0}, {1}))',

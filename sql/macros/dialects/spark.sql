@@ -32,6 +32,7 @@
         'crc32': 'crc32(cast({0} as binary))',
         'stack': 'select {kept}, get(array({numbers}), position) as attribute, value'
             ~ ' from ({rows}) as training lateral view posexplode(array({values})) stacked as position, value',
+        'random': 'rand()',
         'date_parts': {'hour': 'hour({0})', 'weekday': 'weekday({0}) + 1', 'month': 'month({0})'},
         'in_utc': "timestampadd(microsecond, unix_micros({0}), timestamp_ntz '1970-01-01')",
         'renames_with_catalog': false,

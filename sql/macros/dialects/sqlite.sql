@@ -50,6 +50,7 @@
         'greatest': 'max',
         'position_in': none,
         'values': 'values {0}',
+        'random': '(random() / 18446744073709551616.0 + 0.5)',
         'date_parts': {'hour': "strftime('%H', {0})", 'weekday': "(strftime('%w', {0}) + 6) % 7 + 1", 'month': "strftime('%m', {0})"},
         'nesting': 2,
         'words_per_scan': 1,

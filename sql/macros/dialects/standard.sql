@@ -32,6 +32,7 @@
         'in_utc': "timezone('UTC', {0})",
         'floor': 'floor({0})',
         'bucket_floor': none,
+        'random': 'random()',
         'least': 'least',
         'greatest': 'greatest',
         'remainder': '(({0}) % {1})',
