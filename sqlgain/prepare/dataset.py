@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sqlgain import limits
+from sqlgain.engines.duck_enums import keep_with_enums
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.io.columns import Attribute, Column, family
@@ -138,9 +139,10 @@ def check_numbers(workspace: Workspace, dataset: Dataset, attributes: Sequence[C
 
 def snapshot(workspace: Workspace, dataset: Dataset, attributes: Sequence[Column]) -> Dataset:
     """The dataset on a copy of its columns, so that its source is computed only once."""
-    names = [column.name for column in dataset.columns(attributes)]
-    query = workspace.sql.select_columns(dataset.relation, names)
-    return replace(dataset, relation=workspace.keep(query, "Reading the source"))
+    columns = dataset.columns(attributes)
+    query = workspace.sql.select_columns(dataset.relation, [column.name for column in columns])
+    texts = [column.name for column in columns if column.type == column.stored_type == "text"]
+    return replace(dataset, relation=keep_with_enums(workspace, query, texts, "Reading the source"))
 
 
 def with_text_dates(
