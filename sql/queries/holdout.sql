@@ -13,20 +13,28 @@
     {{ return((keys + last) | join(', ')) }}
 {% endmacro %}
 
-{# The training rows' `columns`, with a `pattern` number that rows share if they agree in all of
-   `batches`, and a `row` number of their own, for which the `others` break ties. Each batch of
-   columns is one sort, as engines limit the columns of a statement. #}
-{% macro patterned_rows(dataset, columns, batches, others, marks) %}
+{# The training rows' `columns`, with each one's `row` number in the order of all the `batches` of
+   columns. Engines limit the columns of a statement, so each batch after the first is a sort of its
+   own, which leaves a `pattern` number to break the ties of the one before. #}
+{% macro sorted_rows(dataset, columns, batches, marks) %}
     {% set names = sqlgain.quoted_list(columns | map(attribute='name')) %}
+    {% set ties = ['sqlgain_earlier.' ~ marks.pattern] %}
     {% set rows = namespace(query='select ' ~ names ~ ', 0 as ' ~ marks.pattern ~ ' from ' ~ dataset.relation ~ ' as sqlgain_source where ' ~ sqlgain.is_training_row(dataset)) %}
-    {% for batch in batches | reverse %}
+    {% for batch in batches[1:] | reverse %}
         {% set rows.query %}
-            select {{ names }}, dense_rank() over (order by {{ sqlgain.sort_order(batch, ['sqlgain_earlier.' ~ marks.pattern]) }}) as {{ marks.pattern }}
+            select {{ names }}, dense_rank() over (order by {{ sqlgain.sort_order(batch, ties) }}) as {{ marks.pattern }}
             from ({{ rows.query }}) as sqlgain_earlier
         {% endset %}
     {% endfor %}
-    select *, row_number() over (order by {{ sqlgain.sort_order(others, [marks.pattern]) }}) as {{ marks.row }}
-    from ({{ rows.query }}) as sqlgain_patterned
+    {% set order = sqlgain.sort_order(batches[0], ties if batches[1:] else []) %}
+    {% if sqlgain.dialect().ordered_rows %}
+        {# A plain sort takes half the time of a window's. #}
+        select *, row_number() over () as {{ marks.row }}
+        from (select {{ names }} from ({{ rows.query }}) as sqlgain_earlier order by {{ order }}) as sqlgain_sorted
+    {% else %}
+        select {{ names }}, row_number() over (order by {{ order }}) as {{ marks.row }}
+        from ({{ rows.query }}) as sqlgain_earlier
+    {% endif %}
 {% endmacro %}
 
 {# A row's unit as a number. A row that names none is a unit of its own. #}
@@ -41,26 +49,34 @@
     dense_rank() over (order by {{ sqlgain.sort_order(columns) }})
 {%- endmacro %}
 
-{# `patterned` with the `group` that each row belongs to, and the group's `draw`, a scrambled number
+{# `numbered` rows with the `group` that each row belongs to, and the group's `draw`, a scrambled number
    below the prime 2^31 - 1. #}
-{% macro drawn_rows(patterned, group, marks) %}
+{% macro drawn_rows(numbered, group, marks) %}
     {% set prime = 2147483647 %}
     {% set spread = sqlgain.remainder(sqlgain.remainder(marks.group, prime) ~ ' * 1103515245', prime) %}
     select *, {{ sqlgain.remainder(sqlgain.remainder(spread ~ ' * ' ~ spread, prime) ~ ' * 48271 + ' ~ spread, prime) }} as {{ marks.draw }}
-    from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ patterned }} as sqlgain_patterned) as numbered
+    from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ numbered }} as sqlgain_numbered) as sqlgain_grouped
 {% endmacro %}
 
 {# `columns`, and the number of each row's cases that are `held` out. Whole groups are taken in the
    order of their draws, until they have as near to `wanted` cases as they can. #}
 {% macro held_groups(dataset, drawn, columns, wanted, marks) %}
     {% set cases = sqlgain.frequency_of(dataset) %}
-    {% set order = marks.draw ~ ', ' ~ marks.group %}
+    {% set place, last = marks.draw ~ ' * 4294967296 + ' ~ marks.group, marks.held ~ '_last' %}
     select
         {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
-        case when sum({{ cases }}) over (order by {{ order }}) - sum({{ cases }}) over (partition by {{ order }}) / 2
-            <= {{ sqlgain.number(wanted) }} then {{ cases }} else 0
-        end as {{ marks.held }}
+        case when {{ place }} <= {{ last }} then {{ cases }} else 0 end as {{ marks.held }}
     from {{ drawn }} as sqlgain_drawn
+    cross join (
+        select max(place) as {{ last }}
+        from (
+            select place, sum(cases) over (order by place rows unbounded preceding) - cases / 2 as middle
+            from (
+                select {{ place }} as place, sum({{ cases }}) as cases from {{ drawn }} as sqlgain_drawn group by 1
+            ) as sizes
+        ) as accumulated
+        where middle <= {{ sqlgain.number(wanted) }}
+    ) as sqlgain_last
 {% endmacro %}
 
 {# The same where a row stands for several cases, which are divided as they would be by chance: the

@@ -62,18 +62,19 @@ def hold_out(
 ) -> Holdout:
     """A `share` of the rows, which divides no unit."""
     sql, marks, columns = workspace.sql, _marks(), dataset.columns(attributes)
-    attributes = [column for column in columns if column not in dataset.columns([])]
+    roles = dataset.columns([])
+    order = [*roles, *(column for column in columns if column not in roles)]
     most = sql.dialect()["most_columns"]
     size = most - len(columns) - _WORKING_COLUMNS if most else len(columns)
-    batches = [attributes[start : start + size] for start in range(0, len(attributes), size)]
-    query = sql.patterned_rows(dataset, columns, batches, dataset.columns([]), marks)
-    patterned = workspace.keep(query, _DOING)
+    batches = [order[start : start + size] for start in range(0, len(order), size)]
+    query = sql.sorted_rows(dataset, columns, batches, marks)
+    numbered = workspace.keep(query, _DOING)
     group = marks["row"]
     if dataset.unit:
         group = sql.unit_number(dataset.unit, marks)
     elif dataset.unit_pattern:
         group = sql.pattern_number(dataset.unit_pattern)
-    drawn = sql.subquery(sql.drawn_rows(patterned, group, marks))
+    drawn = sql.subquery(sql.drawn_rows(numbered, group, marks))
     wanted = round(share * (dataset.rows or 0), 6)
     if dataset.frequency and group == marks["row"]:
         query = sql.held_cases(dataset, drawn, columns, share, wanted, marks)
@@ -81,7 +82,7 @@ def hold_out(
         query = sql.held_groups(dataset, drawn, columns, wanted, marks)
     marked = workspace.keep(query, _DOING)
     ((kept, held),) = workspace.run(sql.holdout_sizes(dataset, marked, marks))
-    workspace.release(patterned if workspace.is_stored(marked) else "")
+    workspace.release(numbered if workspace.is_stored(marked) else "")
     if not (kept and held):
         raise SqlgainError(
             f"There are too few {'units' if dataset.has_units else 'rows'} to hold out a share of "
