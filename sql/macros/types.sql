@@ -14,13 +14,14 @@
         'decimal': 'decimal',
         'date': 'temporal', 'time': 'temporal', 'interval': 'temporal',
         'timestamp': 'temporal', 'timestamp_ns': 'temporal', 'timestamptz': 'temporal',
-    }.get(type.partition('(')[0])) }}
+    }.get(type.split('(')[0])) }}
 {% endmacro %}
 
 {# sqlgain's name for one of the engine's types; 'other' if it cannot be counted. #}
 {% macro portable_type(engine_type) %}
-    {% set head, _, rest = engine_type.lower().partition('(') %}
-    {% set size, _, tail = rest.rpartition(')') %}
+    {% set head, size = sqlgain.split_at(engine_type.lower(), '(') %}
+    {% set tail = size.split(')')[-1] %}
+    {% set size = size.split(')')[0] %}
     {% set name = sqlgain.dialect().type_aliases.get(head ~ tail, head ~ tail) %}
     {% if name == 'decimal' and size %}
         {% set size = size.replace(' ', '') %}
@@ -31,7 +32,7 @@
 
 {# The engine's name for a type. Types are read from stored trees, so only known words pass. #}
 {% macro engine_type(type) %}
-    {% set name, _, size = type.rstrip(')').partition('(') %}
+    {% set name, size = sqlgain.split_at(type.rstrip(')'), '(') %}
     {% set name = name if sqlgain.family(name) else 'text' %}
     {% if size and name == 'decimal' %}
         {{ return(sqlgain.dialect().sized_decimal.format(size.split(',') | map('int') | join(', '))) }}
@@ -75,7 +76,11 @@
     {% if not number | abs <= 3.4028235e38 %}
         {{ return(text) }}
     {% endif %}
-    {% set step = 2.0 ** ([number.hex().partition('p')[2] | int - 23, -149] | max) %}
+    {% set leading = namespace(exponent=-126) %}
+    {% for jump in [128, 64, 32, 16, 8, 4, 2, 1] %}
+        {% set leading.exponent = leading.exponent + (jump if 2.0 ** (leading.exponent + jump) <= number | abs else 0) %}
+    {% endfor %}
+    {% set step = 2.0 ** (leading.exponent - 23) %}
     {{ return(((number / step) | round * step) | string) }}
 {% endmacro %}
 
@@ -100,7 +105,7 @@
 {% macro value_of(column) %}
     {% set dialect = sqlgain.dialect() %}
     {% if sqlgain.family(column.type) in dialect.nan_families %}
-        {% set type = sqlgain.engine_type(column.type.partition('(')[0]) %}
+        {% set type = sqlgain.engine_type(column.type.split('(')[0]) %}
         {{ return(dialect.not_nan.format(sqlgain.typed(column), type)) }}
     {% endif %}
     {{ return(sqlgain.typed(column)) }}

@@ -50,3 +50,22 @@ def test_defaults_are_those_of_python():
 
 def test_the_version_is_that_of_python():
     assert f'version: "{version("sqlgain")}"' in (SQL / "dbt_project.yml").read_text()
+
+
+def test_no_later_dbt_is_ruled_out():
+    assert "<" not in (SQL / "dbt_project.yml").read_text()
+
+
+def test_the_macros_use_only_what_the_fusion_engine_has():
+    """The methods of its strings, lists and dicts are listed in its source, in pycompat.rs and
+    object.rs. It cannot look a macro up by a computed name, and has no format specifications."""
+    of_values = """append count endswith extend format get index insert isalnum isascii islower
+        isupper items lower pop replace rstrip setdefault split startswith strip update upper
+        values"""
+    of_dbt = """create dispatch escape findall fullmatch get_columns_in_relation get_relation group
+        incorporate raise_compiler_error render search type"""
+    code = re.sub(r"\{#.*?#\}", "", TEXT, flags=re.DOTALL)
+    methods = set(re.findall(r"(?<!sqlgain)\.(\w+)\(", code))
+    assert methods - {*of_values.split(), *of_dbt.split()} == set()
+    # dbt never asks for SQLite's dialect, which writes doubles with {0:.17g}.
+    assert re.findall(r"\bcontext\b|sqlgain\[|\{\d*[!:](?!\.17g)[^ ]*\}", code) == []
