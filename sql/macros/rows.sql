@@ -101,13 +101,14 @@
 
 {# The target's statistics, for rows that carry these `amounts`: each name, with what a row adds to
    it. Statistics add up and subtract. `squares` sums the squared weights of the pieces of
-   evidence, which are rows or units; evidence.sql turns it into a sample size. A measured target has
-   the `total` of its outcomes and their `total_squares`, and both again if it is capped. #}
-{% macro statistics(amounts) %}
+   evidence, which are rows or units, if a column has each row's `unit_weight`; evidence.sql turns it
+   into a sample size. A measured target has the `total` of its outcomes and their `total_squares`,
+   and both again if it is capped. #}
+{% macro statistics(amounts, unit_weight=none) %}
     {% set weight = 'weight' if 'weight' in amounts else '1' %}
     {% set statistics = {'row_count': 'frequency' if 'frequency' in amounts else '1', 'weight': weight} %}
-    {% if 'unit_weight' in amounts %}
-        {% do statistics.update(squares=weight ~ ' * unit_weight') %}
+    {% if unit_weight %}
+        {% do statistics.update(squares=weight ~ ' * ' ~ unit_weight) %}
     {% endif %}
     {% for prefix in ['', 'capped_'] if prefix ~ 'outcome' in amounts %}
         {% set weighted = ('weight * ' if 'weight' in amounts else '') ~ prefix ~ 'outcome' %}

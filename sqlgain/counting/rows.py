@@ -39,11 +39,15 @@ class EncodedRows:
         self._prepared, self._workspace, self._sql = prepared, workspace, sql
         self._classes = len(prepared.classes.labels)
         self.layout = Layout(codings, self._classes)
-        others = {}
+        others, self._unit_weight = {}, None
         if with_squares and (dataset.weight or dataset.has_units):
-            others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
+            self._unit_weight = "weight"
+            # Otherwise each row is a piece of evidence of its own weight.
+            if dataset.has_units or dataset.frequency:
+                self._unit_weight = "unit_weight"
+                others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
         self._amounts = [*sql.amounts(dataset), *others]
-        self._is_as_profiled = holdout is None and not others
+        self._is_as_profiled = holdout is None and self._unit_weight is None
         if holdout:
             dataset, others["held"] = replace(dataset, relation=holdout.all_rows), holdout.mark
         encoder = Encoder(prepared, self.layout, others, [holdout.mark] if holdout else [])
@@ -57,7 +61,7 @@ class EncodedRows:
 
     @property
     def statistics(self) -> dict[str, str]:
-        return dict(self._sql.statistics(self._amounts))
+        return dict(self._sql.statistics(self._amounts, self._unit_weight))
 
     def root_counts(self, rows: int, doing: str) -> str:
         """The counts of node 0, which has so many `rows`. The profile has them already, unless the

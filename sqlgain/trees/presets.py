@@ -101,3 +101,10 @@ def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
     if options.min_leaf is not None:
         given["min_leaf"] = options.min_leaf * dataset.weight_factor
     return replace(preset, **{name: value for name, value in given.items() if value is not None})
+
+
+def rules_on_sample(rules: Rules, options: Options, share: float) -> Rules:
+    """The rules for growing on a `share` of the rows. A user's `min_leaf` is about all of them.
+    A sample puts some rare values on the wrong side, so the small splits that mend that are kept."""
+    min_leaf = rules.min_leaf * share if options.min_leaf else rules.min_leaf
+    return replace(rules, min_leaf=min_leaf, least_bits=rules.least_bits / 4)

@@ -25,7 +25,7 @@ from sqlgain.trees.grower import grow
 from sqlgain.trees.growing import GrowingNode
 from sqlgain.trees.mdl import drop_slivers, length_costs
 from sqlgain.trees.nodes import Model, Node
-from sqlgain.trees.presets import Rules, rules_for
+from sqlgain.trees.presets import Rules, rules_for, rules_on_sample
 from sqlgain.trees.pruning import (
     Cost,
     collapse,
@@ -62,9 +62,8 @@ def train(prepared: Prepared, options: Options, holdout: Holdout | None = None) 
         held_rows = holdout.held
     rules = rules_for(options, dataset, classes)
     growing = rules
-    if prepared.population and options.min_leaf:
-        share = classes.rows / prepared.population.classes.rows
-        growing = replace(rules, min_leaf=rules.min_leaf * share)
+    if prepared.population:
+        growing = rules_on_sample(rules, options, classes.rows / prepared.population.classes.rows)
     root = grow(prepared, classes, codings, growing, holdout)
     had_split = root.split is not None
     _prune(root, len(classes.labels), codings, growing)
