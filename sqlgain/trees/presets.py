@@ -105,6 +105,6 @@ def rules_for(options: Options, dataset: Dataset, classes: Classes) -> Rules:
 
 def rules_on_sample(rules: Rules, options: Options, share: float) -> Rules:
     """The rules for growing on a `share` of the rows. A user's `min_leaf` is about all of them.
-    A sample puts some rare values on the wrong side, so the small splits that mend that are kept."""
+    A sample puts some rare values on the wrong side, so smaller splits are kept, to mend that."""
     min_leaf = rules.min_leaf * share if options.min_leaf else rules.min_leaf
     return replace(rules, min_leaf=min_leaf, least_bits=rules.least_bits / 4)
