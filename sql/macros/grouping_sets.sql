@@ -12,7 +12,11 @@
    takes little longer than one of them, and are then summed apart. #}
 {% macro value_sets(dataset, attributes, plan, keys, sums) %}
     {% set scans = [] %}
-    {% for batch in attributes | batch(6) %}
+    {% set in_order = [] %}
+    {% for index in plan.bundles %}
+        {% do in_order.extend(attributes | selectattr('index', 'eq', index)) %}
+    {% endfor %}
+    {% for batch in (in_order + attributes | rejectattr('index', 'in', plan.bundles) | list) | batch(6) %}
         {% set indexes = batch | map(attribute='index') | list %}
         {% set bundles = {} %}
         {% for index in indexes %}

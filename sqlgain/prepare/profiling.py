@@ -19,7 +19,7 @@ _FIRST_ROWS = 1000
 _MOST_VALUES = 200
 #: The most counts that a bundle should have. The first rows of a sorted table may mislead, and
 #: then the limit on its attributes bounds the loss.
-_MOST_COMBINATIONS, _MOST_BUNDLED = 10_000, 4
+_MOST_COMBINATIONS, _MOST_BUNDLED = 10_000, 6
 
 
 def count_profile(

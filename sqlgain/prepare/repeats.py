@@ -79,4 +79,6 @@ def _are_suspicious(candidates: Sequence[Candidate], rows: int) -> bool:
     if rows <= MOST_ROWS:
         return any(column.stands_out(1) for column in candidates)
     dispersed = [c for c in candidates if c.stands_out(0.5) and c.dispersion > 1.25]
-    return total_entropy(dispersed) >= math.log(rows / _LARGEST_UNIT)
+    # So many rows show every real effect too. Repeats show in most columns, and effects seldom do.
+    is_widespread = 2 * sum(c.stands_out(2) for c in dispersed) >= len(candidates)
+    return is_widespread and total_entropy(dispersed) >= math.log(rows / _LARGEST_UNIT)
