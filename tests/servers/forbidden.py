@@ -9,7 +9,7 @@ _SNOWFLAKE_TOKEN = re.compile(
     rf"""{_COMMENT}|'(?:\\.|''|[^'\\])*'|"(?:""|[^"])*"|[\w$]+|::|//|>>|<<|\|\||\S""", re.DOTALL
 )
 
-#: The functions that were looked up in each reference. Look a new one up before you add it.
+#: The functions that each warehouse has. Look a new one up in its reference before you add it.
 _COMMON_FUNCTIONS = """
     abs any_value array_agg avg cast ceil coalesce collate concat count cume_dist dense_rank exp
     extract first_value floor greatest lag last_value lead least length ln log lower lpad ltrim max
@@ -20,12 +20,12 @@ _BIGQUERY_FUNCTIONS = """
     array_length array_to_string countif date datetime datetime_add format generate_array
     ieee_divide if ifnull is_inf is_nan logical_and logical_or offset ordinal regexp_contains
     safe_cast safe_divide safe_offset string_agg struct time time_diff timestamp unix_date
-    unix_micros unnest error abort_session options div
+    unix_micros unnest error abort_session options div rand
 """
 _SNOWFLAKE_FUNCTIONS = """
     bitand bitshiftright convert_timezone count_if current_database current_schema
     current_transaction date_part dateadd dayofweekiso decimal hour iff ifnull listagg month
-    number regexp_like timestamp_ntz_from_parts to_varchar try_cast varchar
+    number regexp_like timestamp_ntz_from_parts to_varchar try_cast varchar random uniform
 """
 #: Words that a bracket may follow without being a function's.
 _KEYWORDS = """
