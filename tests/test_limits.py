@@ -110,6 +110,7 @@ def chain(seed, levels, algorithm):
     return sqlgain.Tree(nodes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["id3", "c45"])
 def test_a_chain_of_a_thousand_thresholds_overflows_nothing(con, algorithm):
     stripes(con, 1000)

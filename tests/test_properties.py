@@ -107,6 +107,7 @@ def test_c45_shares_missing_values_out_as_the_reference_does(rows, new_rows):
         assert row["confidence"] == approx(max(shares.values()))
 
 
+@pytest.mark.slow
 @settings(max_examples=8)
 @given(tables(), ALGORITHMS)
 def test_a_row_of_frequency_three_is_three_rows(rows, algorithm):

@@ -168,6 +168,7 @@ def test_a_relation_of_another_connection_is_refused(con):
         sqlgain.rank(con.table("people"), "bought", db=other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sharing", ["connection", "cursors", "path"])
 def test_runs_in_threads_do_not_collide(tmp_path, sharing):
     path = tmp_path / "shop.duckdb"
@@ -209,6 +210,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "copies"), [*((name, 1) for name in CHANGES), ("other values", 850)]
 )

@@ -89,6 +89,7 @@ def test_a_cell_after_30000_integers_counts(
 LATE_CELLS = ["7", "007", "-07.5", "1_0", " 2", "2.6", "1e400", "inf", "NA", "x", "9" * 20, "1.500"]
 
 
+@pytest.mark.slow
 @given(
     usual=st.sampled_from([["1", "987"], ["0.5", "-3.25"], ["2024-01-31", "2024-02-01"]]),
     late=st.lists(st.sampled_from(LATE_CELLS) | st.text("019.-e_ ", max_size=4), max_size=2),

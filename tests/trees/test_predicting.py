@@ -73,6 +73,7 @@ def test_predictions_have_the_targets_type(con, type_, classes):
     assert con.execute(f"select bool_and({same}) from scored").fetchall() == [(True,)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["auto", "id3", "c45"])
 def test_a_bushy_tree_scores_by_joins_as_its_expression_does(con, algorithm):
     con.execute(f"""
