@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import duckdb
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
