@@ -80,5 +80,7 @@ def _are_suspicious(candidates: Sequence[Candidate], rows: int) -> bool:
         return any(column.stands_out(1) for column in candidates)
     dispersed = [c for c in candidates if c.stands_out(0.5) and c.dispersion > 1.25]
     # So many rows show every real effect too. Repeats show in most columns, and effects seldom do.
-    is_widespread = 2 * sum(c.stands_out(2) for c in dispersed) >= len(candidates)
+    # A dispersion far beyond a unit's size is a real effect, and tells nothing about repeats.
+    telling = [c for c in candidates if c.dispersion < 4 * _LARGEST_UNIT]
+    is_widespread = 2 * sum(c.stands_out(2) for c in telling) >= len(telling)
     return is_widespread and total_entropy(dispersed) >= math.log(rows / _LARGEST_UNIT)
