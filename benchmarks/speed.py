@@ -1,7 +1,7 @@
 """sqlgain against its peers, side by side: `python benchmarks/speed.py [WORD ...]`.
 
 Words choose the jobs whose names hold one of them. Each contender runs in its own process, in
-turn with its peer, and its best time counts. The output is the table in docs/speed.md.
+turn with its peer, and its best time counts. docs/speed.md has the times without their targets.
 With --cli, sqlgain runs as a command, and both sides' times are those of their whole processes.
 """
 
