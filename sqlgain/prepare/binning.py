@@ -55,12 +55,11 @@ class Binner:
     def _divided(self, histogram: Histogram, crowded: str, divide: Callable[..., str]) -> Histogram:
         """`histogram` with its `crowded` buckets counted again by the macro `divide`."""
         workspace, sql, dataset = self._workspace, self._workspace.sql, self._dataset
-        divided = self._scorer.sql.subquery(crowded)
+        divided = self._keep(crowded)
         if not (indexes := self._indexes_in(divided)):
             return histogram
         attributes = [attribute for attribute in self._attributes if attribute.index in indexes]
         plan = sql.scan_plan(dataset, len(self._attributes))
-        divided = self._keep(crowded)
         listed = workspace.send(divided, sql.divided_columns())
         query = sql.finer_profile(divide, dataset, attributes, plan, listed)
         finer = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
