@@ -17,12 +17,18 @@
     {{ 'group by ' ~ keys | join(', ') if keys else '' }}
 {% endmacro %}
 
+{# The weight of the piece of evidence that a row belongs to, where no unit's rows are known. #}
+{% macro lump_weight_of(dataset) -%}
+    {{ sqlgain.importance_of(dataset) }}
+    {%- if dataset.lump_size is defined and dataset.lump_size %} * {{ sqlgain.number(dataset.lump_size) }}{% endif %}
+{%- endmacro %}
+
 {# One row per (segment, class), with the `weight` and `squares` of its rows. The engine runs this. #}
 {% macro segment_totals(dataset) %}
     select {{ sqlgain.split_columns(dataset) }}, weight, squares
     from (
         select 0 as attribute, segment, sum(amount) as weight, sum(amount * importance) as squares
-        from ({{ sqlgain.training_rows(dataset, {'amount': sqlgain.weight_of(dataset), 'importance': sqlgain.importance_of(dataset)}) }}) as training
+        from ({{ sqlgain.training_rows(dataset, {'amount': sqlgain.weight_of(dataset), 'importance': sqlgain.lump_weight_of(dataset)}) }}) as training
         group by segment, class
     ) as classes
 {% endmacro %}

@@ -101,12 +101,12 @@
         case when {{ sqlgain.value_of(unit) }} is null then {{ sqlgain.importance_of(dataset) }}
             else sum({{ sqlgain.weight_of(dataset) }}) over (partition by {{ sqlgain.partition_key(sqlgain.value_of(unit), unit.type) }})
         end
-    {%- elif dataset.unit_pattern is defined and dataset.unit_pattern -%}
+    {%- elif dataset.unit_pattern and not dataset.lump_size -%}
         sum({{ sqlgain.weight_of(dataset) }}) over (partition by
             {%- for column in dataset.unit_pattern %} {{ sqlgain.partition_key(sqlgain.value_of(column), column.type) }}{{ ',' if not loop.last else '' }}{% endfor -%}
         )
     {%- else -%}
-        {{ sqlgain.importance_of(dataset) }}
+        {{ sqlgain.lump_weight_of(dataset) }}
     {%- endif -%}
 {%- endmacro %}
 

@@ -27,7 +27,8 @@
 {# One row per attribute of `value_outcomes` that varies: its number of values, its entropy in nats, and
    its `dispersion`, which is how many times more than by chance its values differ in their outcome. Rows
    that repeat raise that in every column that they share. A number's values are compared with their
-   neighbours, so that a smooth trend does not raise it. A number of `facts` that hardly repeats has 1. #}
+   neighbours, so that a smooth trend does not raise it. A number of `facts` that hardly repeats has 1.
+   All its counts are multiples of its `divisor`, and a number may have a value that `is_fractional`. #}
 {% macro value_dispersions(dataset, outcomes, facts) %}
     select
         attribute, count(*) as value_count,
@@ -37,7 +38,9 @@
             case when count(step) >= 8 then avg(step) else sum(cases * pow(mean - overall, 2)) / (count(*) - 1) end
                 / nullif(any_value(variance), 0),
             0
-        ), 6) as dispersion
+        ), 6) as dispersion,
+        list_reduce(list(distinct cast(cases as bigint)), lambda a, b: gcd(a, b)) as divisor,
+        coalesce(bool_or(low <> floor(low)), false) as is_fractional
     from (
         select
             *,
@@ -52,7 +55,7 @@
     group by attribute
     having count(*) > 1
     union all
-    select attribute, distinct_values, round(ln(distinct_values), 6), 1
+    select attribute, distinct_values, round(ln(distinct_values), 6), 1, 1, false
     from {{ facts }}
     where is_pooled = 0 and distinct_values > 1 and {{ sqlgain.hardly_repeats(dataset) }}
 {% endmacro %}
@@ -140,6 +143,62 @@
         ) as patterns
         where cases > 1
     ) as neighbours
+{% endmacro %}
+
+{# One row about the patterns of `attributes` in the `outcome_rows`: how many there are, how many of their sizes
+   are `indivisible` by `copies`, the share of the outcome's variance that lies within them, and two dispersions,
+   which are about 1 among independent rows. The engine runs this, and it shows no value.
+
+   That of the sizes is Pearson's chi-squared against independent columns, per degree of freedom. That of the
+   outcomes compares patterns that differ only in the last attribute, less that attribute's own effect, so that
+   real effects seldom raise it. It has as many degrees of freedom as there are `contrasts`. #}
+{% macro lump_summary(rows, attributes, copies) %}
+    {% set names, keys = 'a' ~ attributes | map(attribute='index') | join(', a'), [] %}
+    {% for attribute in attributes %}
+        {% do keys.append(sqlgain.partition_key('a' ~ attribute.index, attribute.type)) %}
+    {% endfor %}
+    {% set siblings = 'over (partition by ' ~ keys[:-1] | join(', ') ~ ')' %}
+    select
+        sum(patterns) as patterns, sum(cases) as cases, max(largest) as largest, sum(indivisible) as indivisible,
+        (sum(pearson) - sum(cases)) / nullif(max(freedom), 0) as size_dispersion,
+        sum(contrasts) - count(*) + 1 as contrasts,
+        sum(squared_residuals - residuals * residuals / cases)
+            / nullif((sum(contrasts) - count(*) + 1) * max(variance), 0) as outcome_dispersion,
+        sum(squared_error) / nullif(sum(cases) * max(variance), 0) as share_within
+    from (
+        select
+            count(*) as patterns, sum(cases) as cases, max(cases) as largest,
+            sum(case when {{ sqlgain.remainder(sqlgain.cast_to('cases', 'bigint'), copies) }} > 0 then 1 else 0 end) as indivisible,
+            sum(cases * cases / expected) as pearson, max(freedom) as freedom, max(variance) as variance,
+            sum(squared_error) as squared_error,
+            sum(contrast) as contrasts, sum(cases * residual) as residuals, sum(cases * residual * residual) as squared_residuals
+        from (
+            select
+                {{ names }}, cases,
+                all_cases{% for key in keys %} * (cases_{{ loop.index }} / all_cases){% endfor %} as expected,
+                {% for key in keys %}sum(1e0 / patterns_{{ loop.index }}) over () * {% endfor %}1
+                    - 1{% for key in keys %} - (sum(1e0 / patterns_{{ loop.index }}) over () - 1){% endfor %} as freedom,
+                sum(total_squares) over () / all_cases - power(sum(total) over () / all_cases, 2) as variance,
+                total_squares - total * total / cases as squared_error, residual, contrast
+            from (
+                select
+                    *,
+                    sum(cases) over () as all_cases,
+                    {%- for key in keys %}
+                    sum(cases) over (partition by {{ key }}) as cases_{{ loop.index }},
+                    count(*) over (partition by {{ key }}) as patterns_{{ loop.index }},
+                    {%- endfor %}
+                    total / cases - sum(total) {{ siblings }} / sum(cases) {{ siblings }} as residual,
+                    1 - 1e0 / count(*) {{ siblings }} as contrast
+                from (
+                    select {{ names }}, sum(cases) as cases, sum(cases * outcome) as total, sum(cases * outcome * outcome) as total_squares
+                    from {{ rows }} as counted
+                    group by {{ names }}
+                ) as patterns
+            ) as with_margins
+        ) as compared
+        group by a{{ attributes[-1].index }}
+    ) as by_last_value
 {% endmacro %}
 
 {# The dataset's rows as a profile of one attribute, whose buckets are the patterns of its `unit_pattern`. #}

@@ -31,6 +31,8 @@ class Dataset:
     segment: Column | None = None
     #: The columns that tell units apart together, where no one column names them.
     unit_pattern: Sequence[Attribute] = ()
+    #: The rows of a unit, if several units may have the same pattern.
+    lump_size: float | None = None
     target_edges: Sequence[str] | None = None
     center: float | None = None
     spread: float = 1.0
@@ -47,6 +49,11 @@ class Dataset:
     @property
     def has_units(self) -> bool:
         return bool(self.unit or self.unit_pattern)
+
+    @property
+    def has_known_units(self) -> bool:
+        """Whether it is known which unit each row belongs to."""
+        return self.has_units and not self.lump_size
 
     def columns(self, attributes: Sequence[Column]) -> list[Column]:
         """Every column that a run on `attributes` reads."""

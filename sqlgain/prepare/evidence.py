@@ -32,15 +32,15 @@ def with_evidence(workspace: Workspace, dataset: Dataset, classes: Classes) -> D
 
 def _weight_scale(workspace: Workspace, dataset: Dataset, classes: Classes) -> float:
     """The `weight_scale` of `sql/macros/evidence.sql`."""
-    scorer, sql = workspace.scorer, workspace.sql
-    if dataset.has_units:
+    scorer, sql, lump_size = workspace.scorer, workspace.sql, dataset.lump_size or 1
+    if dataset.has_known_units:
         profile = _unit_profile(workspace, replace(dataset, segment=None))
         totals = workspace.fetch(sql.unit_totals(profile), _TOTALS, "Weighing units")
     elif dataset.weight:
-        rows = [(total.weight, total.squares) for total in classes.totals]
+        rows = [(total.weight, total.squares * lump_size) for total in classes.totals]
         totals = scorer.sql.subquery(scorer.sql.constants(_TOTALS, rows))
     else:
-        return 1.0
+        return 1 / lump_size
     ((scale,),) = scorer.run(scorer.sql.weight_scale(totals))
     # The last digits depend on the order of parallel sums.
     return float(f"{scale:.11g}")
@@ -51,7 +51,7 @@ def _segment_scales(workspace: Workspace, dataset: Dataset) -> str | None:
     scorer, sql = workspace.scorer, workspace.sql
     if not (dataset.segment and (dataset.weight or dataset.has_units)):
         return None
-    if dataset.has_units:
+    if dataset.has_known_units:
         query = sql.unit_totals(_unit_profile(workspace, dataset), sql.split_keys(dataset))
     else:
         query = sql.segment_totals(dataset)

@@ -42,6 +42,8 @@ class Candidate:
     values: int
     entropy: float
     dispersion: float
+    divisor: int
+    is_fractional: bool
 
     def stands_out(self, deviations: float) -> bool:
         """Whether the dispersion is so many standard deviations above that of chance."""
@@ -67,6 +69,17 @@ class Patterns:
         """The repeats, less those that differ as neighbours would. It is highest for the very
         columns that units share: one too few merges units, and one too many divides them."""
         return round(self.repeats - self.squared_error / self.between, 4) if self.between else 0
+
+    @property
+    def is_erratic_measurement(self) -> bool:
+        """Whether the pattern is a lone fractional number whose neighbouring values are unrelated.
+        That could have any value, so the table has few of the possible ones."""
+        is_measurement = len(self.columns) == 1 and self.columns[0].is_fractional
+        return (
+            is_measurement
+            and self.repeated >= 20
+            and abs(self.between - self.overall) < self.overall / 2
+        )
 
     def has_noise_between(self, most_within: float) -> bool:
         """Whether the rows of a pattern agree, where those of neighbouring patterns do not."""
@@ -98,17 +111,24 @@ class UnitSearch:
         self._workspace, self._candidates, self._outcomes = workspace, candidates, outcomes
         self._dataset, self._half = replace(dataset, segment=None), half
         self._most_within = _MOST_WITHIN if dataset.center is None else _ALL_BUT_CONSTANT
-        self._rows, self._cases = "", 0.0
+        self._rows, self._cases, self._is_whole = "", 0.0, False
+
+    @property
+    def rows(self) -> str | None:
+        """The relation of the `outcome_rows` that `units` searched, if it could read any."""
+        return self._rows if self._is_whole else None
+
+    def close(self) -> None:
+        self._workspace.release(self._rows)
 
     def units(self) -> Patterns | None:
-        workspace, found = self._workspace, None
+        found = None
         if any(self._read(relation) and self._cases <= MOST_ROWS for relation in self._slices()):
             found = self._best()
             is_slice = self._cases < (self._dataset.rows or 0)
             # A slice of few different rows shows too little. The whole table then has few, too.
             if not found and is_slice and self._has_few_patterns():
                 found = self._best() if self._read(self._dataset.relation, merged=True) else None
-        workspace.release(self._rows)
         return found
 
     def _read(self, relation: str, *, merged: bool = False) -> bool:
@@ -122,7 +142,8 @@ class UnitSearch:
         workspace.release(self._rows)
         self._rows = workspace.keep(sql.select_all(sql.subquery(query), MOST_ROWS + 1), DOING)
         ((rows, self._cases),) = workspace.run(sql.case_count(self._rows))
-        return bool(0 < rows <= MOST_ROWS)
+        self._is_whole = bool(0 < rows <= MOST_ROWS)
+        return self._is_whole
 
     def _has_few_patterns(self) -> bool:
         finest = self._measured(self._candidates)
@@ -234,7 +255,7 @@ class UnitSearch:
         patterns = self._pattern_count(found)
         most_fill *= min(1, patterns / _MANY_PATTERNS) ** 2
         return (
-            self._fill(found, found.columns) <= most_fill
+            (self._fill(found, found.columns) <= most_fill or found.is_erratic_measurement)
             and found.largest < self._cases / 4
             and not any(c.attribute.declared and c.values == patterns for c in found.columns)
         )

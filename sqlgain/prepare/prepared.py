@@ -27,7 +27,7 @@ from sqlgain.prepare.dataset import (
 from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, with_evidence
 from sqlgain.prepare.holdout import set_aside
 from sqlgain.prepare.profiling import count_profile, fetch_profile, fetch_summaries, guess_kinds
-from sqlgain.prepare.repeats import find_unit_pattern
+from sqlgain.prepare.repeats import with_repeats
 from sqlgain.prepare.sampling import Population, check_sample, draw_sample
 
 _DOING = "Profiling columns"
@@ -179,10 +179,9 @@ def prepare(
 
     fetched = fetch_profile(workspace, dataset, profile, facts)
     if seeks_unit and dataset.unit is None:
-        pattern = find_unit_pattern(
+        dataset = with_repeats(
             workspace, dataset, classes, attributes, fetched, facts, is_thorough=is_thorough
         )
-        dataset = replace(dataset, unit_pattern=pattern)
     dataset = with_evidence(workspace, dataset, classes)
     histogram = binned = None
     if bins and has_numbers:

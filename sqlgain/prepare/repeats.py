@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import listed, option
 from sqlgain.io.columns import Attribute
 from sqlgain.prepare.classes import Classes
 from sqlgain.prepare.dataset import Dataset
+from sqlgain.prepare.lumps import Lumps, even_columns, even_lumps, meet_by_chance, uneven_lumps
 from sqlgain.prepare.patterns import DOING, MOST_ROWS, Candidate, UnitSearch, total_entropy
 
 #: So many columns tell any units apart, unless they are all but constant.
@@ -18,7 +20,7 @@ _MOST_COLUMNS = 24
 _LARGEST_UNIT = 1000
 
 
-def find_unit_pattern(
+def with_repeats(
     workspace: Workspace,
     dataset: Dataset,
     classes: Classes,
@@ -27,8 +29,8 @@ def find_unit_pattern(
     facts: str,
     *,
     is_thorough: bool,
-) -> tuple[Attribute, ...]:
-    """The columns that the rows of a unit share, or none. `profile` and `facts` are the scorer's.
+) -> Dataset:
+    """The dataset with its `unit_pattern`, if it has one. `profile` and `facts` are the scorer's.
     Unless the search `is_thorough`, it reads no row where the profile shows no sign of units."""
     scorer = workspace.scorer
     by_size = sorted(
@@ -37,19 +39,47 @@ def find_unit_pattern(
     half = by_size[::-2]
     outcomes = scorer.sql.subquery(scorer.sql.value_outcomes(dataset, profile, facts, half))
     dispersions = scorer.sql.value_dispersions(dataset, outcomes, facts)
-    candidates = _candidates(workspace, attributes, dispersions)
-    if not candidates or not (is_thorough or _are_suspicious(candidates, classes.rows)):
-        return ()
-    found = UnitSearch(workspace, dataset, candidates[:_MOST_COLUMNS], outcomes, half).units()
-    if not found:
-        return ()
+    every = _candidates(workspace, attributes, dispersions)
+    candidates = every[:_MOST_COLUMNS]
+    search, units = UnitSearch(workspace, dataset, candidates, outcomes, half), None
+    if candidates and (is_thorough or _are_suspicious(every, classes.rows)):
+        units = search.units()
+    if units and search.rows and meet_by_chance(workspace, search.rows, units):
+        units = None
+    lumps = None if units else _find_lumps(workspace, dataset, candidates, half, search.rows)
+    search.close()
+    if not (found := units or lumps):
+        return dataset
     pattern = sorted((column.attribute for column in found.columns), key=lambda a: a.index)
-    workspace.notice(
-        f"Rows that agree in {listed(a.name for a in pattern)} share their target too, so they are "
-        "taken as repeats: together they count once as evidence, and are held out whole. If a "
-        f"column says what the rows are about, name it in {option('unit')}."
+    workspace.notice(_notice(pattern, lumps))
+    return replace(dataset, unit_pattern=tuple(pattern), lump_size=lumps.size if lumps else None)
+
+
+def _find_lumps(
+    workspace: Workspace,
+    dataset: Dataset,
+    candidates: Sequence[Candidate],
+    half: Sequence[int],
+    searched_rows: str | None,
+) -> Lumps | None:
+    """Even lumps show in the profile, at any size of table. Others need the `searched_rows`."""
+    for suspected in even_columns(candidates):
+        columns = [column.attribute for column in suspected.columns]
+        rows = workspace.sql.outcome_rows(replace(dataset, segment=None), columns, half)
+        if lumps := even_lumps(workspace, workspace.sql.subquery(rows), suspected):
+            return lumps
+    return uneven_lumps(workspace, searched_rows, candidates) if searched_rows else None
+
+
+def _notice(pattern: Sequence[Attribute], lumps: Lumps | None) -> str:
+    sign, counted = "share their target too", "together they count once"
+    if lumps:
+        sign, counted = f"come in lumps of about {lumps.size:,.0f}", "each lump counts once"
+    return (
+        f"Rows that agree in {listed(a.name for a in pattern)} {sign}, so they are taken as "
+        f"repeats: {counted} as evidence, and they are held out together. If a column says what "
+        f"the rows are about, name it in {option('unit')}."
     )
-    return tuple(pattern)
 
 
 def _candidates(

@@ -39,6 +39,14 @@ REPEATED_NOISE = {
     "some rows twice": lambda: drawn.repeated(
         drawn.noise(7, 1000, rate=0.5), np.where(np.arange(1000) < 300, 2, 1)
     ),
+    "crowded patterns": lambda: drawn.repeated(drawn.coarse(9, 300, [2, 5, 3, 4]), 6, "month"),
+    "crowded, twice": lambda: drawn.repeated(drawn.coarse(1, 400, [2, 5, 3, 4]), 2, "wave"),
+    "crowded and uneven": lambda: with_usage(
+        drawn.repeated(drawn.coarse(10, 350, [3, 5, 3, 3]), np.arange(350) % 11 + 1, "month")
+    ),
+    "crowded and large": lambda: drawn.repeated(drawn.coarse(11, 6000, [6, 5, 4]), 12, "month"),
+    "half of all patterns": lambda: drawn.repeated(drawn.coarse(12, 40, [3] * 4), 20),
+    "one measurement": lambda: drawn.repeated(drawn.noise(13, 40, rate=0.5)[["size", "y"]], 20),
     "large": lambda: drawn.repeated(drawn.coarse(8, 10_000, [6, 5, 8, 12, 9, 7]), 12, "month"),
 }
 
@@ -59,6 +67,37 @@ def test_repeats_rank_as_the_rows_would_alone():
     ranking = sqlgain.rank(months, "y")
     assert ranking.rows()[:1] == [approx(row) for row in sqlgain.rank(people, "y").rows()[:1]]
     assert set(sqlgain.grow(months, "y").importance) == {"c0"}
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"by": "market"}])
+def test_crowded_repeats_rank_as_the_rows_would_alone(options):
+    people = drawn.coarse(0, 400, [2, 5, 3, 4], rate=0.25, effect=0.3)
+    people = people.assign(w=np.arange(400) % 3 + 0.5, market=np.arange(400) % 2)
+    options = {**options, "columns": ["c0", "c1", "c2", "c3"]}
+    ranking = sqlgain.rank(drawn.repeated(people, 6), "y", **options)
+    assert "lumps of about 6" in ranking.notices[0]
+    assert ranking.rows() == [approx(row) for row in sqlgain.rank(people, "y", **options).rows()]
+
+
+@pytest.mark.parametrize("is_certain", [False, True])
+@pytest.mark.parametrize(
+    ("rows", "sizes", "correlation"),
+    [(400, [8, 3, 3, 7], 0.3), (1500, [5, 6, 7, 4, 3], 0.3), (20_000, [2, 5, 3, 4], 0.6)],
+)
+def test_independent_rows_of_columns_that_go_together_are_not_repeats(
+    rows, sizes, correlation, is_certain
+):
+    for seed in range(3):
+        frame = drawn.correlated(seed, rows, sizes, correlation, is_certain)
+        tree = sqlgain.grow(frame, "y", holdout=0.2, max_depth=1)
+        assert not [notice for notice in tree.notices if "repeats" in notice]
+
+
+def test_the_even_counts_of_a_design_are_not_repeats():
+    row = np.arange(6000)
+    frame = pd.DataFrame({f"c{n}": (row % n).astype(str) for n in (2, 3, 4, 5)})
+    tree = sqlgain.grow(frame.assign(y=(row % 4 == 0) ^ (row % 5 == 1)), "y", holdout=0.2)
+    assert (tree.holdout.accuracy, tree.notices) == (1, ())
 
 
 def test_repeats_of_a_measurement_count_once():

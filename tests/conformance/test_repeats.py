@@ -1,5 +1,6 @@
 """Every engine finds the same repeated rows, and holds out the same ones."""
 
+import numpy as np
 import pytest
 
 import sqlgain
@@ -9,12 +10,17 @@ from tests.helpers import drawn
 
 
 @pytest.mark.slow
-def test_repeats_without_a_key_give_the_same_tree(site, monkeypatch):
+@pytest.mark.parametrize(
+    ("sizes", "times", "sign"),
+    [([2, 9, 30, 40], 6, "share their target"), ([2, 3, 5, 4], np.arange(400) % 8 + 1, "lumps")],
+    ids=["units", "lumps"],
+)
+def test_repeats_without_a_key_give_the_same_tree(site, monkeypatch, sizes, times, sign):
     # So that the search takes a slice, as it does of a large table.
     monkeypatch.setattr(patterns, "MOST_ROWS", 2000)
-    people = drawn.coarse(0, 400, [2, 9, 30, 40], rate=0.2, effect=0.4)
+    people = drawn.coarse(0, 400, sizes, rate=0.2, effect=0.4)
     people["c2"] = people.c2.str[1:].astype(float).where(people.c2 != "v3") / 4
-    frame = drawn.repeated(people, 6, "wave")
+    frame = drawn.repeated(people, times, "wave")
     types = {**dict.fromkeys(frame, "varchar"), "c2": "double", "wave": "integer"}
     rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
     site.create("waves", types, list(rows))
@@ -23,4 +29,4 @@ def test_repeats_without_a_key_give_the_same_tree(site, monkeypatch):
     finally:
         site.run("drop table waves")
     assert_same_tree(tree, sqlgain.grow(frame, "y", holdout=0.2, max_depth=2))
-    assert "taken as repeats" in tree.notices[0]
+    assert sign in tree.notices[0]

@@ -143,6 +143,18 @@ def coarse(seed, rows, sizes, rate=0.4, effect=0):
     return frame.assign(y=labels(draw, rate + effect * (frame.c0 == "v1").to_numpy()))
 
 
+def correlated(seed, rows, sizes, correlation, is_certain):
+    """Independent rows of nominal columns that go together. All their effects add up to the log
+    odds of the target, or to a score whose sign `is_certain` to give it."""
+    draw = np.random.default_rng(seed)
+    shared = correlation * draw.normal(size=(rows, 1))
+    scores = shared + np.sqrt(1 - correlation**2) * draw.normal(size=(rows, len(sizes)))
+    codes = ((scores.argsort(axis=0).argsort(axis=0) / rows) * sizes).astype(int)
+    odds = sum(draw.normal(size=size)[codes[:, n]] for n, size in enumerate(sizes))
+    frame = pd.DataFrame(codes).map("v{}".format).add_prefix("c")
+    return frame.assign(y=labels(draw, (odds > 0) if is_certain else 1 / (1 + np.exp(-odds))))
+
+
 def repeated(frame, times, counter=None):
     """Each row so many `times`, shuffled. The column `counter` numbers a row's repeats."""
     rows = frame.loc[frame.index.repeat(times)]
