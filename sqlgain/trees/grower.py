@@ -16,7 +16,8 @@ from sqlgain.prepare.codings import Coding
 from sqlgain.prepare.holdout import Holdout
 from sqlgain.prepare.prepared import Prepared
 from sqlgain.trees.growing import MISSING, GrowingNode, Split
-from sqlgain.trees.mdl import stopped_paying
+from sqlgain.trees.lookahead import first_of_best_pair
+from sqlgain.trees.mdl import is_doubtful, stopped_paying
 from sqlgain.trees.presets import Rules
 from sqlgain.trees.routing import Routing
 from sqlgain.trees.splitting import Splitter
@@ -82,7 +83,7 @@ class _Grower:
         splitter: Splitter,
     ) -> None:
         self._scorer, self._classes, self._rules = prepared.workspace.scorer, classes, rules
-        self._rows, self._splitter = rows, splitter
+        self._prepared, self._rows, self._splitter = prepared, rows, splitter
         self._statistics = list(rows.statistics)
         self._codes = sum(field.coding.size for field in rows.layout.fields)
         self._nodes = 1
@@ -98,6 +99,8 @@ class _Grower:
             for batch in batches:
                 whole = len(batches) == 1
                 self._split(frontier, counts if whole else self._scorer.sql.of_nodes(counts, batch))
+            if frontier.get(0) is root:
+                self._reconsider(root, counts)
             routing = Routing(frontier, lambda node: _is_open(node, self._rules), subtract=is_large)
             frontier, parent_counts = routing.frontier, counts
             if frontier:
@@ -136,6 +139,20 @@ class _Grower:
             self._add_children(node, (row[9:] for row in rows))
             self._nodes += len(node.children)
             check_size(self._nodes, node.depth + 1)
+
+    def _reconsider(self, root: GrowingNode, counts: str) -> None:
+        """Give up a root split that may be noise, for one that lets the next level gain much."""
+        split, rules = root.split, self._rules
+        if not (split and rules.patience and is_doubtful(root, rules)):
+            return
+        if not any(_is_open(child, rules) for child in root.children):
+            return
+        attribute = first_of_best_pair(self._prepared, self._rows, rules.tolerance)
+        if attribute not in (None, split.attribute):
+            self._nodes = 1
+            self._split({0: root}, self._scorer.sql.of_attributes(counts, [attribute]))
+            # It was chosen among all the attributes, and pays for that.
+            root.split = replace(root.split or split, candidates=split.candidates)
 
     def _descend(self, routing: Routing, parent_counts: str) -> str:
         """Send the rows to the next level's nodes. Gives the relation of their counts."""

@@ -40,6 +40,18 @@ _CLEAR_BITS, _HUGE_BITS = 1.5, 30
 _MANY_CLEAR, _MANY_MODEST = 8, 6
 #: With more evidence than this, a real effect would show clearly, so each doubling costs a bit.
 _AMPLE_EVIDENCE = 4000
+#: Noise gains so many bits more than a split costs in under one table in a thousand.
+_CERTAIN_BITS = 8
+#: With less evidence than this, no pair of columns can stand out from chance.
+_LEAST_EVIDENCE = 30
+
+
+def is_doubtful(node: GrowingNode, rules: Rules) -> bool:
+    """Whether noise could have made this node's split, though its rows could prove a better one."""
+    assert node.split
+    cost = node.split.penalty + math.log2(node.split.candidates)
+    is_certain = _gained(node) * split_scale(node, rules) > cost + _CERTAIN_BITS
+    return not is_certain and node.weight * rules.weight_scale >= _LEAST_EVIDENCE
 
 
 def stopped_paying(node: GrowingNode, rules: Rules) -> bool:
