@@ -99,7 +99,8 @@
    explains a quarter more. Significance leaves out what being missing tells, which all share.
 
    A number `is_scattered` if it tells much more value by value than in quarters, and its cuts are
-   no help: it is a code, in no useful order. #}
+   no help: it is a code, in no useful order. Of few values, 8 or 16 parts are much the same reading
+   as value by value, so the rival is known by its number of branches. #}
 {% macro chosen_readings(scores, keys) %}
     {% set key_list = keys | join(', ') %}
     with beyond_missing as (
@@ -123,6 +124,7 @@
             {{ key_list }},
             max(case when preference = 1 and z > 2.75 then reading end) as rival,
             max(case when preference = 1 then adjusted end) as rival_gain,
+            max(case when preference = 1 then branches end) as rival_branches,
             {%- for name in ['own', '4', 'values'] %}
             max(case when reading = '{{ name }}' then adjusted end) as gain_{{ name }},
             max(case when reading = '{{ name }}' then branches end) as branches_{{ name }}{{ ',' if not loop.last else '' }}
@@ -143,7 +145,7 @@
         case when rival is not null and rival_gain > 1.25 * gain_own then rival else 'own' end as reading,
         case
             when rival is null or branches_values < 8 or gain_values < 2 * gain_4 then 0
-            when (rival = 'values' and gain_values > 1.25 * gain_own) or 4 * branches_own > branches_values + 8 then 1
+            when (4 * rival_branches > 3 * branches_values and gain_values > 1.25 * gain_own) or 4 * branches_own > branches_values + 8 then 1
             else 0
         end as is_scattered
     from compared
