@@ -1,16 +1,31 @@
 {# What a column's values say about it: whether it is a flag, an identifier or a measurement. #}
 
+{# The words of `tenure_months`, `tenure months` or `TenureMonths`, in lower case. #}
 {% macro words_of(name) %}
-    {{ return(name.replace('_', ' ').replace('-', ' ').replace('.', ' ').strip().lower().split(' ')) }}
+    {% set letters = [] %}
+    {% for letter in name %}
+        {% do letters.append(' ' ~ letter if letter.isupper() and letters and letters[-1][-1].islower() else letter) %}
+    {% endfor %}
+    {{ return((letters | join).replace('_', ' ').replace('-', ' ').replace('.', ' ').strip().lower().split(' ')) }}
 {% endmacro %}
 
 {% macro last_word(name) %}
     {{ return(sqlgain.words_of(name)[-1]) }}
 {% endmacro %}
 
-{# Whether a column is called as keys are: `id`, `order_id`, `OrderID`, `order key`. #}
+{# Whether a column is called as keys are: `id`, `order_id`, `OrderID`, `order key`. Since `paid` and
+   `floor_number` are not, the endings of `orderid` and `order_number` count only after a thing that has a key. #}
 {% macro is_named_as_key(name) %}
-    {{ return(sqlgain.last_word(name) in ['id', 'key'] or (name.endswith(('Id', 'ID')) and name[-3:-2].islower())) }}
+    {% set words = sqlgain.words_of(name) %}
+    {% set things = [
+        'account', 'client', 'cust', 'customer', 'employee', 'invoice', 'loan', 'member', 'order', 'patient',
+        'policy', 'session', 'ticket', 'transaction', 'user',
+    ] %}
+    {{ return(
+        words[-1] in ['id', 'key']
+        or (words[-1].endswith('id') and words[-1][:-2] in things)
+        or (words[-1] in ['no', 'nr', 'num', 'number'] and words[-2:][0] in things)
+    ) }}
 {% endmacro %}
 
 {# A table with a row per day or per age counts those up without gaps, as a key would. #}
