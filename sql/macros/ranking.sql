@@ -70,8 +70,9 @@
         *,
         case when judged_gain - judged_expected > 1e-12 then judged_gain - judged_expected else 0 end as adjusted_gain,
         {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total', sqlgain.measure_of(dataset)) }}
-            {#- Or it is an identifier that only one class ever has. #}
-            or (is_identifier = 1 and present_entropy < 1e-9 and judged_gain > 0.2 * class_entropy and judged_gain * total > 20) as is_leak
+            {#- Or only one class ever has it, and it is an identifier, or an uncut number or time of many values. #}
+            or ((is_identifier = 1 or (is_numeric = 1 and distinct_values >= 20 and own_branches = 2 and known_weight < 0.999999 * total))
+                and present_entropy < 1e-9 and judged_gain > 0.2 * class_entropy and judged_gain * total > 20) as is_leak
     from (
         select
             *,
@@ -80,7 +81,8 @@
         from picks
         join {{ scores }} as scores using ({{ key_list }}, reading)
         join (
-            select {{ key_list }}, gain as present_gain, expected_gain as present_expected, known_entropy as present_entropy
+            select {{ key_list }}, gain as present_gain, expected_gain as present_expected, known_entropy as present_entropy,
+                branches as own_branches
             from {{ scores }} as scores
             where reading = 'own'
         ) as own using ({{ key_list }})
