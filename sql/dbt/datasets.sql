@@ -59,12 +59,12 @@
 {# `attributes`, with those that hold ISO dates as text read as dates. The first rows only rule
    columns out. #}
 {% macro with_text_dates(relation, attributes) %}
-    {% set texts = attributes | selectattr('stored_type', 'eq', 'text') | rejectattr('declared') | list %}
+    {% set texts = attributes | selectattr('stored_type', 'in', ['text', 'enum']) | rejectattr('declared') | list %}
     {% for batch in texts | batch(200) %}
         {% set first_rows = '(select * from ' ~ relation ~ ' as sqlgain_source limit 100)' %}
-        {% for number, known, alike in run_query(sqlgain.date_like_counts(first_rows, batch | map(attribute='name'))).rows %}
+        {% for number, known, alike in run_query(sqlgain.date_like_counts(first_rows, batch)).rows %}
             {% set attribute = batch[number | int] %}
-            {% set forms = run_query(sqlgain.iso_forms(relation, attribute.name)).rows | map('first') | list if alike == known else [] %}
+            {% set forms = run_query(sqlgain.iso_forms(relation, attribute)).rows | map('first') | list if alike == known else [] %}
             {% if forms and 0 not in forms %}
                 {% do attribute.update(type='timestamp' if 2 in forms else 'date', kind='numeric') %}
             {% endif %}

@@ -21,7 +21,7 @@
 {% macro origin_of(column) %}
     {{ return({
         'name': column.origin, 'stored_type': column.stored_type,
-        'type': 'timestamp' if column.stored_type == 'text' else column.stored_type,
+        'type': 'timestamp' if column.stored_type in ['text', 'enum'] else column.stored_type,
     }) }}
 {% endmacro %}
 

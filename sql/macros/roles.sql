@@ -52,7 +52,7 @@
 {# What stands for `grown` in scoring, given the source's `needed_column` and its `scoring_type`. #}
 {% macro scoring_column(column, type, grown) %}
     {% if grown.get('part') %}
-        {% set stored_type = 'text' if sqlgain.family(column.type) == 'text' else column.type %}
+        {% set stored_type = 'text' if column.type == 'uuid' else column.type %}
         {{ return({'name': grown.name, 'stored_type': stored_type, 'type': grown.type, 'part': grown.part, 'origin': column.name}) }}
     {% endif %}
     {{ return({'name': column.name, 'stored_type': column.stored_type, 'type': type, 'part': none, 'origin': none}) }}
@@ -74,7 +74,7 @@
 
 {# One row, with the first cell of a text column that cannot be read as its `type`, if there is one. #}
 {% macro first_unreadable(relation, column) %}
-    {% set cell = sqlgain.quoted(column.name) %}
+    {% set cell = sqlgain.stored_text(column) %}
     select min({{ cell }}) as cell
     from {{ relation }} as sqlgain_source
     where {{ sqlgain.dialect().unreadable.format(cell, sqlgain.engine_type(column.type)) }}

@@ -1,5 +1,11 @@
 {# Dates and timestamps that a table holds as ISO 8601 text. #}
 
+{# The text in a column that is stored as text or as an enum. #}
+{% macro stored_text(column) %}
+    {% set as_enum = {'name': column.name, 'stored_type': 'enum', 'type': 'enum'} %}
+    {{ return(sqlgain.typed(as_enum) if column.stored_type == 'enum' else sqlgain.quoted(column.name)) }}
+{% endmacro %}
+
 {# A day of the calendar, so that no cast of it can fail. #}
 {% macro iso_day_pattern() %}
     {% set any_year = '(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)|(0[13578]|1[02])-31' %}
@@ -12,7 +18,7 @@
     {% set matches = sqlgain.dialect().matches %}
     {% set day = '^' ~ sqlgain.iso_day_pattern() %}
     {% set clock = '[ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,6})?)?' %}
-    {% set zone = '(Z|[+-]((0[0-9]|1[0-3])(:[0-5][0-9])?|14(:00)?))?$' %}
+    {% set zone = '(Z|[+-]((0[0-9]|1[0-3])(:?[0-5][0-9])?|14(:?00)?))?$' %}
     case
         when {{ text }} is null then null
         {%- if matches %}
@@ -29,9 +35,17 @@
     end
 {% endmacro %}
 
-{# An ISO timestamp whose offset, if that is in hours alone, has its minutes too. #}
+{# An ISO timestamp whose offset, if it has one, is written like +02:00. #}
 {% macro with_offset_minutes(text) -%}
-    case when length({{ text }}) > 16 and substr({{ text }}, length({{ text }}) - 2, 1) in ('+', '-') then {{ text }} || ':00' else {{ text }} end
+    case when length({{ text }}) > 16 and substr({{ text }}, length({{ text }}) - 2, 1) in ('+', '-') then {{ text }} || ':00' {# -#}
+    else {{ sqlgain.with_offset_colon(text, text) }} end
+{%- endmacro %}
+
+{# `timestamp`, which ends as `text` does, with an offset like +0200 written as +02:00. #}
+{% macro with_offset_colon(timestamp, text) -%}
+    {%- set from_end = 'substr(' ~ text ~ ', length(' ~ text ~ ') - ' -%}
+    replace({{ timestamp }}, case when {{ from_end }}4, 1) in ('+', '-') then {{ from_end }}4) else '#' end, {# -#}
+    {{ from_end }}4, 3) || ':' || {{ from_end }}1))
 {%- endmacro %}
 
 {# The timestamp that `text` of an `iso_form` stands for. One with an offset is read in UTC. Not every engine
@@ -42,17 +56,17 @@
         ~ ", 1, 16) || ':00' || substr(" ~ spaced ~ ', 17) else ' ~ spaced ~ ' end' -%}
     {%- if sqlgain.dialect().matches -%}
         case when substr({{ text }}, 17) like '%+%' or substr({{ text }}, 17) like '%-%' {# -#}
-        then {{ sqlgain.cast_to(sqlgain.dialect().in_utc.format(sqlgain.cast_to(in_full, 'timestamptz')), 'timestamp') }} {# -#}
+        then {{ sqlgain.cast_to(sqlgain.dialect().in_utc.format(sqlgain.cast_to(sqlgain.with_offset_colon(in_full, text), 'timestamptz')), 'timestamp') }} {# -#}
         else {{ sqlgain.cast_to(in_full, 'timestamp') }} end
     {%- else -%}
         {{ sqlgain.with_offset_minutes(spaced) }}
     {%- endif -%}
 {%- endmacro %}
 
-{# One row for each of the text columns `names`, by its number, unless `relation` has no rows: how many
+{# One row for each of the text `columns`, by its number, unless `relation` has no rows: how many
    values it has, and how many of them start as a date does. #}
-{% macro date_like_counts(relation, names) %}
-    {% set names = names | list %}
+{% macro date_like_counts(relation, columns) %}
+    {% set names = columns | map(attribute='name') | list %}
     select
         sqlgain_column,
         count(sqlgain_cell) as known,
@@ -60,20 +74,21 @@
     from (
         select
             sqlgain_column,
-            case sqlgain_column {% for name in names %}when {{ loop.index0 }} then {{ sqlgain.quoted(name) }} {% endfor %}end as sqlgain_cell
+            case sqlgain_column {% for column in columns %}when {{ loop.index0 }} then {{ sqlgain.stored_text(column) }} {% endfor %}end as sqlgain_cell
         from (select {{ sqlgain.quoted_list(names) }} from {{ relation }} as sqlgain_source) as sqlgain_texts
         cross join ({{ sqlgain.integers('sqlgain_column', range(names | length)) }}) as sqlgain_numbers
     ) as cells
     group by sqlgain_column
 {% endmacro %}
 
-{# One row per `iso_form` of the text column `name`, with its number of rows and its first value. #}
-{% macro iso_forms(relation, name) %}
+{# One row per `iso_form` of a text `column`, with its number of rows and its first value. #}
+{% macro iso_forms(relation, column) %}
+    {% set cell = sqlgain.stored_text(column) %}
     select form, count(*) as row_count, min(cell) as example
     from (
-        select {{ sqlgain.iso_form(sqlgain.quoted(name)) }} as form, {{ sqlgain.quoted(name) }} as cell
+        select {{ sqlgain.iso_form(cell) }} as form, {{ cell }} as cell
         from {{ relation }} as sqlgain_source
-        where {{ sqlgain.quoted(name) }} is not null
+        where {{ cell }} is not null
     ) as forms
     group by form
 {% endmacro %}

@@ -93,8 +93,9 @@
         {{ return(sqlgain.cast_to('null', 'text')) }}
     {% elif column.type == 'real' and column.stored_type != 'real' %}
         {% set name = sqlgain.dialect().as_real.format(sqlgain.as_double(name), sqlgain.engine_type('real'), sqlgain.engine_type('double')) %}
-    {% elif column.type == 'timestamp' and column.stored_type == 'text' %}
-        {% set name = sqlgain.iso_timestamp(name) %}
+    {% elif column.type in ['date', 'timestamp'] and column.stored_type in ['text', 'enum'] %}
+        {% set text = sqlgain.stored_text(column) %}
+        {% set name = sqlgain.iso_timestamp(text) if column.type == 'timestamp' else sqlgain.cast_to(text, 'date') %}
     {% elif column.type != column.stored_type or column.type == 'enum' %}
         {% set name = sqlgain.cast_to(name, column.type) %}
     {% endif %}

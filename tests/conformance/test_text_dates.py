@@ -11,6 +11,7 @@ VALUES = {
     "no_such_day": ["2024-02-29", "2023-02-29", "2024-01-01"],
     "zoned": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00Z", "2024-02-29 09:00-01"],
     "minutes": ["2024-02-29T09:30", "2024-02-29 09:31", "2024-02-29T09:31Z"],
+    "compact": ["2024-02-29T10:00:00.5+0130", "2024-02-29T09:00-0100", "2024-02-29T10:00:00+0000"],
     "no_such_zone": ["2024-02-29T10:00:00+02:00", "2024-02-29T10:00:00+25:00", None],
     "padded": ["2024-02-29", "2024-02-29 ", "2024-02-29\n"],
     "words": ["a", "b", None],
@@ -25,7 +26,7 @@ def test_iso_text_is_read_as_dates(site):
             days, *moments = text_dates(workspace, source.relation, source.columns)
             assert days.type == "date"
             assert [(column.name.lower(), column.type) for column in moments] == [
-                (name, "timestamp") for name in ("moments", "zoned", "minutes")
+                (name, "timestamp") for name in ("moments", "zoned", "minutes", "compact")
             ]
             for column in (days, *moments):
                 value = "2024-01-01" if column is days else "2024-02-29 09:30:00"
