@@ -52,3 +52,9 @@ def test_arrival_dates_in_text_hold_on_later_months():
 def test_emails_that_are_alike_by_nature_are_not_repeats():
     emails = public_table("openintro", "email").drop(columns="time")
     assert not [notice for notice in sqlgain.rank(emails, "spam").notices if "repeats" in notice]
+
+
+@pytest.mark.parametrize(("seed", "share"), [(1, 0.7), (2, 0.5)])
+def test_a_column_that_adds_to_the_grade_is_picked_in_a_sample(loans, seed, share):
+    selection = sqlgain.select(loans.sample(frac=share, random_state=seed), "Class")
+    assert "open_il_12m" in [pick.attribute for pick in selection]
