@@ -6,17 +6,39 @@
 
 {# One row per (keys, position). `classes` is how many there are, or none if that is not known. #}
 {% macro boundaries(counts, keys, measures, classes) %}
-    {% set keys = keys | join(', ') %}
-    {% set running = sqlgain.running_classes if classes and classes <= sqlgain.few_classes() else sqlgain.running_changes %}
+    {% if classes and classes <= sqlgain.few_classes() %}
+        {{ return(sqlgain.pivoted_boundaries(sqlgain.class_columns(counts, keys, classes), keys, measures, classes)) }}
+    {% endif %}
+    {{ sqlgain.side_impurities(sqlgain.running_changes(counts, keys, measures), keys, measures) }}
+{% endmacro %}
+
+{# The same from a query that has the `class_columns` already. #}
+{% macro pivoted_boundaries(pivoted, keys, measures, classes) %}
+    {{ sqlgain.side_impurities(sqlgain.running_classes(pivoted, keys, measures, classes), keys, measures) }}
+{% endmacro %}
+
+{# One row per (keys, position), with the weight of class n in `weight_n`. #}
+{% macro class_columns(counts, keys, classes) %}
     select
-        {{ keys }}, position, next_position
+        {{ keys | join(', ') }}, position
+        {%- for class in range(classes) %},
+        sum(case when class = {{ class }} then weight else 0 end) as weight_{{ class }}
+        {%- endfor %}
+    from {{ counts }} as counts
+    group by {{ keys | join(', ') }}, position
+{% endmacro %}
+
+{# The boundaries, from each side's weight and the sum of its `terms`. #}
+{% macro side_impurities(terms, keys, measures) %}
+    select
+        {{ keys | join(', ') }}, position, next_position
         {%- for side in ['left', 'right', 'all'] %},
         {{ side }}_weight
         {%- for measure in measures %},
         {{ sqlgain.impurity(measure, side ~ '_weight', side ~ '_' ~ measure) }} as {{ side }}_{{ measure }}
         {%- endfor %}
         {%- endfor %}
-    from ({{ running(counts, keys, measures, classes) }}) as terms
+    from ({{ terms }}) as terms
 {% endmacro %}
 
 {# Two windows on the rows that share `keys`: those up to this one in `order`, and all of them.
@@ -26,7 +48,8 @@
 {% endmacro %}
 
 {# Each side's weight and terms, from a running sum for each class. #}
-{% macro running_classes(counts, keys, measures, classes) %}
+{% macro running_classes(pivoted, keys, measures, classes) %}
+    {% set keys = keys | join(', ') %}
     {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     select
         {{ keys }}, position, next_position
@@ -45,27 +68,23 @@
             sum(weight_{{ class }}) over {{ whole }} as all_{{ class }},
             {%- endfor %}
             lead(position) over (partition by {{ keys }} order by position) as next_position
-        from (
-            select
-                {{ keys }}, position
-                {%- for class in range(classes) %},
-                sum(case when class = {{ class }} then weight else 0 end) as weight_{{ class }}
-                {%- endfor %}
-            from {{ counts }} as counts
-            group by {{ keys }}, position
-        ) as pivoted
+        from ({{ pivoted }}) as pivoted
     ) as running
 {% endmacro %}
 
 {# Moving a count to the left changes only its own class's terms, so running sums of those changes
    give every boundary, in time that does not depend on the number of classes. #}
-{% macro running_changes(counts, keys, measures, classes) %}
+{% macro running_changes(counts, keys, measures) %}
+    {#- Rows sort quicker by one number than by two. A lone key is always a whole number. #}
+    {% set class_keys = keys | join(', ') ~ ', class' if keys[1:] else keys[0] ~ ' * ' ~ sqlgain.class_room() ~ ' + class' %}
+    {% set keys = keys | join(', ') %}
     {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
+    {% set class_up_to_here, whole_class = sqlgain.windows(class_keys, 'position') %}
     with running as (
         select
             {{ keys }}, position, weight,
-            sum(weight) over (partition by {{ keys }}, class order by position rows unbounded preceding) as so_far,
-            sum(weight) over (partition by {{ keys }}, class) as class_weight
+            sum(weight) over {{ class_up_to_here }} as so_far,
+            sum(weight) over {{ whole_class }} as class_weight
         from {{ counts }} as counts
     ),
     changes as (
@@ -93,6 +112,11 @@
         sum(weight) over {{ whole }} as all_weight,
         lead(position) over (partition by {{ keys }} order by position) as next_position
     from changes
+{% endmacro %}
+
+{# More than there can be classes. #}
+{% macro class_room() %}
+    {{ return(1024) }}
 {% endmacro %}
 
 {% macro boundary_gain(measure) -%}

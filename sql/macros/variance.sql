@@ -23,6 +23,16 @@
 
 {# Each side's weight, total and sum of squares at every boundary, as boundaries.sql describes. #}
 {% macro variance_boundaries(counts, keys) %}
+    {% set positions %}
+        select {{ keys | join(', ') }}, position, {{ sqlgain.summed(sqlgain.scored_statistics('variance')) }}
+        from {{ counts }} as counts
+        group by {{ keys | join(', ') }}, position
+    {% endset %}
+    {{ sqlgain.running_variances(positions, keys) }}
+{% endmacro %}
+
+{# The same from a query that has one row per (keys, position). #}
+{% macro running_variances(positions, keys) %}
     {% set keys = keys | join(', ') %}
     {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     select
@@ -39,11 +49,7 @@
             sum({{ name }}) over {{ whole }} as all_{{ name }},
             {%- endfor %}
             lead(position) over (partition by {{ keys }} order by position) as next_position
-        from (
-            select {{ keys }}, position, {{ sqlgain.summed(sqlgain.scored_statistics('variance')) }}
-            from {{ counts }} as counts
-            group by {{ keys }}, position
-        ) as positions
+        from ({{ positions }}) as positions
     ) as running
 {% endmacro %}
 

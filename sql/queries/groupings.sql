@@ -20,12 +20,9 @@
 {% endmacro %}
 
 {# One row per (node, nominal attribute, ordering, code): the value's weight, and the `amount` of the
-   class that orders it. Two classes need only one ordering. #}
+   class that orders it. Two classes, as `two_class_counts`, need only one ordering. #}
 {% macro first_class_amounts(counts, rules) %}
-    select node, attribute, 0 as ordering, code, sum(case when class = 0 then weight else 0 end) as amount, sum(weight) as value_weight
-    from {{ counts }}
-    where is_numeric = 0
-    group by node, attribute, code
+    select node, attribute, 0 as ordering, code, weight_0 as amount, weight_0 + weight_1 as value_weight from {{ counts }} where is_numeric = 0
 {% endmacro %}
 
 {# A numeric target orders the values by their means. #}
@@ -71,24 +68,26 @@
     case when {{ values }} > 2 then {{ sqlgain.in_base(sqlgain.impurity('entropy', sqlgain.as_double(values), terms), 2) }} - 2 else 0 end
 {%- endmacro %}
 
-{# Placed counts have a row per (node, attribute, ordering, code, class), with the code's `position`.
-   In ordering 0 a number's missing values come first. #}
+{# Placed counts have a row per (series, position), with the `statistics`. With more than two classes they
+   have a row for each `class` too. In ordering 0 a number's missing values come first. #}
 {% macro placed_numbers(counts, statistics) %}
-    select node, attribute, 0 as ordering, 0 as value_count, code as position, class, {{ statistics | join(', ') }}
+    select {{ sqlgain.series_of(0) }} as series, code as position, {{ statistics | join(', ') }}
     from {{ counts }}
     where is_numeric = 1
 {% endmacro %}
 
 {# In ordering 1 they come last. #}
 {% macro placed_missing_last(counts, statistics) %}
-    select node, attribute, 1, 0, case when code = 0 then {{ sqlgain.top_code() }} else code end, class, {{ statistics | join(', ') }}
+    select {{ sqlgain.series_of(1) }}, case when code = 0 then {{ sqlgain.top_code() }} else code end, {{ statistics | join(', ') }}
     from {{ counts }}
     semi join (select node, attribute from {{ counts }} where is_numeric = 1 and code = 0) as with_missing using (node, attribute)
 {% endmacro %}
 
+{# Nominal values of equal shares have one position. #}
 {% macro placed_values(counts, ordered_values, statistics) %}
-    select node, attribute, ordering, value_count, position, class, {{ statistics | join(', ') }}
+    select {{ sqlgain.series_of('ordering') }} as series, position, {{ 'class, ' if 'class' in statistics else '' }}{{ sqlgain.summed(statistics | reject('eq', 'class') | list) }}
     from {{ counts }}
     join {{ ordered_values }} using (node, attribute, code)
     where value_count > 1
+    group by all
 {% endmacro %}

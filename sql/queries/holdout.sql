@@ -1,4 +1,4 @@
-{# Keeping rows back from a tree. Rows are numbered in sorted order and the numbers are scrambled, so
+{# Keeping rows back from a tree. Rows are numbered by their values and the numbers are scrambled, so
    the choice depends on the rows' contents alone, and is the same on every engine.
    `marks` has unused names for the columns that this adds. #}
 
@@ -37,6 +37,23 @@
     {% endif %}
 {% endmacro %}
 
+{# The training rows' `columns`, with a `row` number below 2^31 that is made of the last digits of their
+   `numbers`. It needs no sort, but rows with equal numbers share it. Each step is exact or correctly
+   rounded, so all engines agree. #}
+{% macro fingerprinted_rows(dataset, columns, numbers, marks) %}
+    {% set floor, fractions = sqlgain.dialect().floor.format, [] %}
+    {% for column in numbers %}
+        {% set number = sqlgain.as_double(sqlgain.value_of(column)) %}
+        {% set spread = number ~ ' * ' ~ sqlgain.number(0.618034 + loop.index0 * 0.414214) %}
+        {% do fractions.append('case when abs(' ~ number ~ ') between 1e-30 and 1e15 then ' ~ spread ~ ' - ' ~ floor(spread) ~ ' else 0 end') %}
+    {% endfor %}
+    select
+        {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
+        {{ floor('(' ~ fractions | join(' + ') ~ ') * ' ~ 2 ** 31 // numbers | length) }} as {{ marks.row }}
+    from {{ dataset.relation }} as sqlgain_source
+    where {{ sqlgain.is_training_row(dataset) }}
+{% endmacro %}
+
 {# A row's unit as a number. A row that names none is a unit of its own. #}
 {% macro unit_number(unit, marks) -%}
     case when {{ sqlgain.value_of(unit) }} is null then {{ marks.row }} * 2
@@ -58,25 +75,42 @@
     from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ numbered }} as sqlgain_numbered) as sqlgain_grouped
 {% endmacro %}
 
-{# `columns`, and the number of each row's cases that are `held` out. Whole groups are taken in the
-   order of their draws, until they have as near to `wanted` cases as they can. #}
-{% macro held_groups(dataset, drawn, columns, wanted, marks) %}
-    {% set cases = sqlgain.frequency_of(dataset) %}
-    {% set place, last = marks.draw ~ ' * 4294967296 + ' ~ marks.group, marks.held ~ '_last' %}
+{# One row: the place of the last group that is held out, and the cases of the largest group. Whole groups
+   are taken in the order of their draws, until they have as near to `wanted` cases as they can.
+
+   Among many groups the last one's draw is near its expected place. So groups far from it may be `merged`
+   with their neighbours, which leaves few to sort. #}
+{% macro last_held_group(dataset, drawn, wanted, marks, merged) %}
+    {% set place = sqlgain.place_of_group(marks) %}
+    {% set draw, expected = sqlgain.as_double(marks.draw), sqlgain.number(2 ** 31 * wanted / dataset.rows) %}
+    select coalesce(max(case when middle <= {{ sqlgain.number(wanted) }} then place end), -1), max(cases)
+    from (
+        select place, cases, sum(cases) over (order by place rows unbounded preceding) - cases / 2 as middle
+        from (
+            select max({{ place }}) as place, sum({{ sqlgain.frequency_of(dataset) }}) as cases
+            from {{ drawn }} as sqlgain_drawn
+            {%- if merged %}
+            group by case
+                when abs({{ draw }} - {{ expected }}) < {{ 2 ** 24 }} then {{ place }}
+                else -1 - {{ sqlgain.cast_to(sqlgain.dialect().floor.format(draw ~ ' / 32768'), 'bigint') }}
+            end
+            {%- else %}
+            group by {{ place }}
+            {%- endif %}
+        ) as sizes
+    ) as accumulated
+{% endmacro %}
+
+{% macro place_of_group(marks) -%}
+    {{ marks.draw }} * 4294967296 + {{ marks.group }}
+{%- endmacro %}
+
+{# `columns`, and the number of each row's cases that are `held` out, given the place of the `last` such group. #}
+{% macro held_groups(dataset, drawn, columns, last, marks) %}
     select
         {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
-        case when {{ place }} <= {{ last }} then {{ cases }} else 0 end as {{ marks.held }}
+        case when {{ sqlgain.place_of_group(marks) }} <= {{ last }} then {{ sqlgain.frequency_of(dataset) }} else 0 end as {{ marks.held }}
     from {{ drawn }} as sqlgain_drawn
-    cross join (
-        select max(place) as {{ last }}
-        from (
-            select place, sum(cases) over (order by place rows unbounded preceding) - cases / 2 as middle
-            from (
-                select {{ place }} as place, sum({{ cases }}) as cases from {{ drawn }} as sqlgain_drawn group by 1
-            ) as sizes
-        ) as accumulated
-        where middle <= {{ sqlgain.number(wanted) }}
-    ) as sqlgain_last
 {% endmacro %}
 
 {# The same where a row stands for several cases, which are divided as they would be by chance: the

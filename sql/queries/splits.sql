@@ -6,6 +6,22 @@
    them. A `gain` is information gain in bits, and a `score` is the gain by the chosen criterion.
    For a numeric target the score is the information, and the gain is its trusted part. #}
 
+{# A series is one order of an attribute's codes in one node. It is a single number, because rows are
+   sorted and grouped by that in two thirds of the time that three take. #}
+{% macro series_of(ordering) -%}
+    (node::bigint << 32) + (attribute * {{ sqlgain.class_room() }} + {{ ordering }})
+{%- endmacro %}
+
+{# The rows of `query`, with the node, attribute and ordering of their series. #}
+{% macro with_series_parts(query) -%}
+    select
+        *,
+        (series >> 32)::integer as node,
+        (series & 4294967295)::integer // {{ sqlgain.class_room() }} as attribute,
+        (series % {{ sqlgain.class_room() }})::integer as ordering
+    from ({{ query }})
+{%- endmacro %}
+
 {% macro split_measures(rules) %}
     {{ return(['entropy', 'gini'] if rules.criterion == 'gini' else ['entropy']) }}
 {% endmacro %}
@@ -107,14 +123,14 @@
 {# The best threshold on the known values of a number, among those that meet the `condition`. #}
 {% macro threshold_splits(counts, totals, condition, rules, table) %}
     {% set known -%}
-        (select *, code as position from {{ counts }} where is_numeric = 1 and code > 0)
+        (select *, {{ sqlgain.series_of(0) }} as series, code as position from {{ counts }} where is_numeric = 1 and code > 0)
     {%- endset %}
     {% set candidates %}
         select
-            node, attribute, 0 as ordering, position, next_position, left_weight, right_weight, total, missing_weight,
+            node, attribute, ordering, position, next_position, left_weight, right_weight, total, missing_weight,
             {{ sqlgain.split_gains(rules, 'before_{0}', 'left_{0} + right_{0}', 'total') }},
             cast(null as double) as grouping_penalty
-        from ({{ sqlgain.boundaries(known, ['node', 'attribute'], sqlgain.split_measures(rules), table.classes) }}) as boundaries
+        from ({{ sqlgain.with_series_parts(sqlgain.boundaries(known, ['series'], sqlgain.split_measures(rules), table.classes)) }}) as boundaries
         join {{ totals }} using (node, attribute)
         where {{ condition }}
     {% endset %}
@@ -137,7 +153,7 @@
         node, attribute, ordering, position, next_position, left_weight, right_weight, all_weight as total, 0 as missing_weight,
         {{ gains }},
         case when value_count > 0 then {{ sqlgain.grouping_penalty('position', 'value_count') }} end as grouping_penalty
-    from ({{ boundaries }}) as boundaries
+    from ({{ sqlgain.with_series_parts(boundaries) }}) as boundaries
     {{ 'left join (' ~ value_counts ~ ') using (node, attribute)' if value_counts else 'cross join (select 0 as value_count)' }}
     where position > 0 and next_position is not null and least(left_weight, right_weight) >= {{ sqlgain.least_weight(rules) }}
         {{- sqlgain.at_lasting_shifts(table) }}
@@ -145,14 +161,15 @@
 
 {# The best way to split any attribute in two, from the placed counts of groupings.sql. #}
 {% macro two_way_splits(placed, value_counts, rules, table) %}
-    {% set boundaries = sqlgain.boundaries(placed, ['node', 'attribute', 'ordering'], sqlgain.split_measures(rules), table.classes) %}
+    {% set boundaries_of = sqlgain.pivoted_boundaries if table.classes == 2 else sqlgain.boundaries %}
+    {% set boundaries = boundaries_of(placed, ['series'], sqlgain.split_measures(rules), table.classes) %}
     {% set gains = sqlgain.split_gains(rules, 'all_{0}', 'left_{0} + right_{0}', 'all_weight') %}
     {{ sqlgain.best_boundaries(sqlgain.two_way_candidates(boundaries, gains, value_counts, rules, table), rules, table) }}
 {% endmacro %}
 
 {# The same for a numeric target. #}
 {% macro variance_splits(placed, value_counts, rules, table) %}
-    {% set boundaries = sqlgain.variance_boundaries(placed, ['node', 'attribute', 'ordering']) %}
+    {% set boundaries = sqlgain.running_variances(placed, ['series']) %}
     {% set gains = sqlgain.in_base(sqlgain.trusted_gain(), 2) ~ ' as gain, ' ~ sqlgain.in_base(sqlgain.variance_gain(), 2) ~ ' as score' %}
     {{ sqlgain.best_boundaries(sqlgain.two_way_candidates(boundaries, gains, value_counts, rules, table), rules, table, threshold_bits=8) }}
 {% endmacro %}
@@ -240,4 +257,14 @@
 {# `counts` with only the `scored_statistics`, in the weights that they have. #}
 {% macro scored_counts(dataset, counts) -%}
     (select node, attribute, is_numeric, code, class, {{ sqlgain.evidence_columns(dataset, 1) }} from {{ counts }})
+{%- endmacro %}
+
+{# One row per (node, attribute, code) of `counts` that have two classes, with `weight_0` and `weight_1`.
+   Counts that `are_paired` have one row already. #}
+{% macro two_class_counts(counts, are_paired) -%}
+    {%- if are_paired -%}
+        (select node, attribute, is_numeric, code, weight - second_weight as weight_0, second_weight as weight_1 from {{ counts }})
+    {%- else -%}
+        (select *, position as code from ({{ sqlgain.class_columns('(select *, code as position from ' ~ counts ~ ')', ['node', 'attribute', 'is_numeric'], 2) }}))
+    {%- endif -%}
 {%- endmacro %}

@@ -25,7 +25,8 @@ class EncodedRows:
     """The training rows as packed codes, each in a numbered node. All start in node 0.
 
     Rows that a `holdout` keeps back are left out. `with_squares` adds the statistic from which a
-    part of the rows gets a sample size of its own, if rows are weighted or come in units."""
+    part of the rows gets a sample size of its own, if rows are weighted or come in units.
+    If the rows `may_pair`, their nodes' counts are those of `sql/queries/paired.sql` where they can be."""
 
     def __init__(
         self,
@@ -34,6 +35,7 @@ class EncodedRows:
         holdout: Holdout | None = None,
         *,
         with_squares: bool = False,
+        may_pair: bool = False,
     ) -> None:
         workspace, sql, dataset = prepared.workspace, prepared.workspace.sql, prepared.dataset
         self._prepared, self._workspace, self._sql = prepared, workspace, sql
@@ -47,6 +49,8 @@ class EncodedRows:
                 self._unit_weight = "unit_weight"
                 others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
         self._amounts = [*sql.amounts(dataset), *others]
+        is_plain = self._classes == 2 and not (self._amounts or self._unit_weight)
+        self.are_paired = may_pair and is_plain and workspace.scorer is workspace
         self._is_as_profiled = holdout is None and self._unit_weight is None
         if holdout:
             dataset, others["held"] = replace(dataset, relation=holdout.all_rows), holdout.mark
@@ -61,7 +65,8 @@ class EncodedRows:
 
     @property
     def statistics(self) -> dict[str, str]:
-        return dict(self._sql.statistics(self._amounts, self._unit_weight))
+        paired = {"second_weight": "is_second"} if self.are_paired else {}
+        return {**self._sql.statistics(self._amounts, self._unit_weight), **paired}
 
     def root_counts(self, rows: int, doing: str) -> str:
         """The counts of node 0, which has so many `rows`. The profile has them already, unless the
@@ -72,14 +77,16 @@ class EncodedRows:
         fields = [
             (f.index, ABSENT * (f.coding.method is Method.PRESENCE)) for f in self.layout.fields
         ]
+        statistics = scorer.sql.statistic_names(self._prepared.dataset)
+        query = scorer.sql.root_counts(self._prepared.counts, fields, statistics)
         profiled = scorer.sql.subquery(
-            scorer.sql.root_counts(self._prepared.counts, fields, list(self.statistics))
+            scorer.sql.paired_counts(query) if self.are_paired else query
         )
         is_copied = self._workspace.is_stored(self._prepared.dataset.relation)
         is_file = self._prepared.source.table is None
         if not is_copied and (is_file or not self._workspace.engine.has_snapshot):
             counted = self.node_counts(1, rows, doing)
-            if scorer.run(scorer.sql.first_difference(profiled, counted)):
+            if scorer.run(scorer.sql.first_difference(profiled, counted, self.are_paired)):
                 raise source_changed()
         return str(profiled)
 
@@ -118,9 +125,10 @@ class EncodedRows:
         """The counts of the first so many `nodes`, which have about so many `rows` in all."""
         sql, scorer_sql, layout = self._sql, self._workspace.scorer.sql, self.layout
         dialect, statistics = sql.dialect(), self.statistics
-        bundles = layout.bundles(
-            min(rows / dialect["rows_per_cell"], _MOST_CELLS) / (nodes * self._classes)
-        )
+        slots, counted, groups = nodes << layout.class_bits, self._rows, nodes * self._classes
+        if self.are_paired:
+            counted, groups = sql.paired_rows(counted, slots), nodes
+        bundles = layout.bundles(min(rows / dialect["rows_per_cell"], _MOST_CELLS) / groups)
         number_shift = max(bundle.bits for bundle in bundles)
         shifts = number_shift + len(bundles).bit_length(), number_shift
         count = sql.bundle_counts
@@ -130,7 +138,7 @@ class EncodedRows:
         names = {adds: name for name, adds in reversed(statistics.items())}
         sums = {name: adds for adds, name in names.items()}
         scans = [
-            count(self._rows, nodes << layout.class_bits, list(batch), *shifts, sums)
+            count(counted, slots, list(batch), *shifts, sums)
             for _, batch in groupby(
                 bundles, lambda bundle: bundle.word // dialect["words_per_scan"]
             )

@@ -43,7 +43,9 @@ def grow(
     root = _root(prepared, classes, holdout)
     varying = [coding for coding in codings if coding.varies]
     if varying and _is_open(root, rules):
-        rows = EncodedRows(prepared, varying, holdout, with_squares=rules.groups)
+        rows = EncodedRows(
+            prepared, varying, holdout, with_squares=rules.groups, may_pair=rules.groups
+        )
         splitter = Splitter(prepared.dataset, codings, classes, rules, list(rows.statistics))
         _Grower(prepared, classes, rules, rows, splitter).grow(root)
         rows.close()
@@ -113,7 +115,7 @@ class _Grower:
         room = float(_MANY_COUNTS)
         for number, node in frontier.items():
             counts = min(
-                self._codes * len(node.counts),
+                self._codes * (1 if self._rows.are_paired else len(node.counts)),
                 self._row_count([node]) * len(self._rows.layout.fields),
             )
             if counts > room and batches[-1]:
@@ -185,7 +187,8 @@ class _Grower:
         for branch, code, class_, *statistics in branch_counts:
             if branch not in children:
                 children[branch] = GrowingNode(node, branch, node.depth + 1)
-            children[branch].add(class_, dict(zip(self._statistics, statistics, strict=True)))
+            named = zip(self._splitter.statistics, statistics, strict=True)
+            children[branch].add(class_, dict(named))
             if code is not None:
                 children[branch].codes.add(code)
         unexplained = defaultdict(float, node.counts)

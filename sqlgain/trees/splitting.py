@@ -35,6 +35,9 @@ class Splitter:
         statistics: Sequence[str],
     ) -> None:
         self._sql, self._dataset, self._rules = macros(), dataset, rules
+        self._are_paired = "second_weight" in statistics
+        #: Those that the `query` gives for each class.
+        self.statistics = [name for name in statistics if name != "second_weight"]
         self._kinds = [(coding.attribute.index, int(coding.is_numeric)) for coding in codings]
         self._numeric = [coding for coding in codings if coding.is_numeric]
         self._has_nominal = len(self._numeric) < len(codings)
@@ -55,6 +58,8 @@ class Splitter:
             merits = self._sql.c45_merits(merits, rules, self._table)
         ordered = "ordered_values" if rules.groups and self._has_nominal else None
         self._best = self._sql.best_splits("level_counts", merits, ordered, rules, statistics)
+        if self._are_paired:
+            self._best = self._sql.unpaired(self._best)
 
     def query(self, counts: str) -> str:
         """The `best_splits` of the nodes that the scorer's relation `counts` has."""
@@ -65,10 +70,14 @@ class Splitter:
         sql, rules, table = self._sql, self._rules, self._table
         counts = sql.scored_counts(self._dataset, "level_counts")
         statistics = sql.scored_statistics(sql.measure_of(self._dataset))
-        amounts = sql.first_class_amounts if table.classes <= 2 else sql.telling_class_amounts
-        splits = sql.two_way_splits
+        amounts, splits = sql.telling_class_amounts, sql.two_way_splits
         if self._dataset.center is not None:
             amounts, splits = sql.mean_amounts, sql.variance_splits
+        elif table.classes == 2:
+            counts = sql.two_class_counts("level_counts", self._are_paired)
+            amounts, statistics = sql.first_class_amounts, ["weight_0", "weight_1"]
+        else:
+            statistics = ["class", *statistics]
         steps, placed, value_counts = [], [sql.placed_numbers(counts, statistics)], None
         if any(coding.has_missing for coding in self._numeric):
             placed.append(sql.placed_missing_last(counts, statistics))
