@@ -2,7 +2,7 @@
 
 {# The Python package's limits and tree format; a test keeps them equal. #}
 {% macro limits() %}
-    {{ return({'columns': 5000, 'classes': 1000, 'numeric_classes': 32, 'tree_format': 2}) }}
+    {{ return({'columns': 5000, 'classes': 1000, 'numeric_classes': 32, 'tree_format': 3}) }}
 {% endmacro %}
 
 {% macro default_options() %}

@@ -65,12 +65,21 @@
     {% for row in sqlgain.fetch(work, sqlgain.coding_facts(counted.facts, counted.counts)) %}
         {% do facts.update({row.attribute: row}) %}
     {% endfor %}
+    {% set placeholders = {} %}
+    {% if facts.values() | selectattr('has_placeholder') | list %}
+        {#- The mark keeps dbt from reading a text such as '' or 'null' as no value. #}
+        {% for row in sqlgain.fetch(work, "select attribute, '=' || label as marked from " ~ counted.placeholders ~ ' as placeholders') %}
+            {% do placeholders.update({row.attribute: row.marked[1:]}) %}
+        {% endfor %}
+    {% endif %}
     {% for attribute in counted.attributes if attribute not in left_out %}
         {% set own = facts[attribute.index] %}
         {% if attribute.type == 'other' or (own.is_pooled and not own.has_missing) %}
             {% do skipped.append(attribute.name) %}
         {% else %}
-            {% do attributes.update({attribute.index: dict(attribute, facts=own, is_ordered=own.is_numeric == 1 and not own.is_pooled)}) %}
+            {% do attributes.update({attribute.index: dict(
+                attribute, facts=own, is_ordered=own.is_numeric == 1 and not own.is_pooled, placeholder=placeholders.get(attribute.index)
+            )}) %}
         {% endif %}
     {% endfor %}
     {% if skipped %}

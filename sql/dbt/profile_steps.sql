@@ -3,8 +3,8 @@
    Few columns need a second scan, so each such scan is joined to the list of those that do. In one statement, the
    engine skips a scan whose other side is empty. Staged work leaves it out. #}
 
-{# A record of the `dataset` with its `weight_scale`, its `attributes`, and the relations of their `profile`, `facts`
-   and `counts`. `ranges` has the finest groups of values that were counted. Rows that repeat a unit
+{# A record of the `dataset` with its `weight_scale`, its `attributes`, and the relations of their `profile`, `facts`,
+   `placeholders` and `counts`. `ranges` has the finest groups of values that were counted. Rows that repeat a unit
    are looked for if the dataset names none and it `seeks_unit`. #}
 {% macro counted_dataset(work, dataset, attributes, spares, bins, seeks_unit=true) %}
     {% set counted = attributes + spares %}
@@ -14,11 +14,12 @@
     {% set dataset = sqlgain.with_evidence(work, dataset, units) %}
     {% set dataset = dict(dataset, segment_scales=sqlgain.keep_segment_scales(work, dataset, counted, units)) %}
     {% set facts = sqlgain.keep(work, 'facts', sqlgain.column_facts(dataset, guesses, units and units.attributes, false)) %}
-    {% set pooled = sqlgain.keep(work, 'pooled', sqlgain.pooled_profile(dataset, profile, sqlgain.filtered(facts, 'is_pooled = 1'))) %}
+    {% set placeholders = sqlgain.subquery(sqlgain.placeholders(dataset, profile, facts)) %}
+    {% set pooled = sqlgain.keep(work, 'pooled', sqlgain.pooled_profile(dataset, profile, sqlgain.filtered(facts, 'is_pooled = 1'), placeholders)) %}
     {% set numeric = attributes | selectattr('kind', 'eq', 'numeric') | list %}
     {% set binned = sqlgain.keep_bins(work, dataset, numeric, bins, pooled) if bins and numeric else {'profile': pooled, 'bins': none} %}
     {{ return({
-        'dataset': dataset, 'attributes': attributes, 'profile': profile, 'facts': facts, 'ranges': binned.profile,
+        'dataset': dataset, 'attributes': attributes, 'profile': profile, 'facts': facts, 'placeholders': placeholders, 'ranges': binned.profile,
         'counts': sqlgain.keep(work, 'counts', sqlgain.coded_counts(dataset, binned.profile, binned.bins)),
     }) }}
 {% endmacro %}

@@ -84,6 +84,10 @@
     {% for column in model.columns if column.part and not (column.part in ['hour', 'weekday', 'month'] and column.origin is string) %}
         {{ return('its model names an unknown part of a date') }}
     {% endfor %}
+    {% for column in model.columns if column.get('placeholder') is not none
+        and not (column.placeholder is string and sqlgain.are_of_type([column.placeholder], column.type)) %}
+        {{ return('its model has a malformed placeholder') }}
+    {% endfor %}
     {% if model.target_edges is none and not sqlgain.are_of_type(model.classes, model.target_type) %}
         {{ return('its classes are not of type ' ~ model.target_type) }}
     {% endif %}

@@ -2,7 +2,7 @@
 
 {# One row per attribute: its facts, its highest code, and whether its codes are bins. #}
 {% macro coding_facts(facts, counts) %}
-    select attribute, distinct_values, has_missing, is_identifier, is_numeric, is_pooled, is_whole, size, binned
+    select attribute, distinct_values, has_missing, is_identifier, is_numeric, is_pooled, is_whole, has_placeholder, size, binned
     from {{ facts }} as facts
     join (select attribute, max(code) as size, max(binned) as binned from {{ counts }} as counts group by attribute) as codes
         using (attribute)

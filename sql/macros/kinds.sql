@@ -58,14 +58,14 @@
 {% macro summary_columns(dataset) %}
     {{ return(dict(
         sqlgain.key_columns(dataset),
-        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double', least_repeats='double',
-        is_binary='integer', is_whole='integer', is_years='integer', span='double'
+        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double', top_rows='double',
+        least_repeats='double', is_binary='integer', is_whole='integer', is_years='integer', span='double'
     )) }}
 {% endmacro %}
 
 {# One row per (attribute, segment) of a `profile`. The engine runs this, and it shows no value.
    `value_classes` counts the (value, class) pairs, or a value twice if a numeric target varies within
-   it. `span` is the length of a number's range. If
+   it. The commonest value has `top_rows`. `span` is the length of a number's range. If
    the numbers are whole, `least_repeats` rows must repeat a value, as their bucket has no more room. #}
 {% macro profile_summary(dataset, profile) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
@@ -76,6 +76,7 @@
         sum(is_known * classes) as value_classes,
         sum(is_known * row_count) as known_rows,
         sum(row_count) as all_rows,
+        max(case when label is not null and varies = 0 then row_count else 0 end) as top_rows,
         sum(case when abs(low) < 1e15 and row_count > high - low + 1 then row_count - (high - low + 1) else 0 end) as least_repeats,
         case when min(low) >= 0 and max(high) <= 1 then 1 else 0 end as is_binary,
         min(case when low > {{ floor('low') }} or high > {{ floor('high') }} then 0 else 1 end) as is_whole,
@@ -89,7 +90,7 @@
             {%- else %}
             case when {{ sqlgain.sum_of_squares('sum(weight)', 'sum(total)', 'sum(total_squares)') }} > 1e-9 * sum(total_squares) then 2 else 1 end as classes,
             {%- endif %}
-            sum(row_count) as row_count, min(low) as low, max(high) as high
+            sum(row_count) as row_count, min(low) as low, max(high) as high, label, max(varies) as varies
         from {{ profile }} as profile
         group by {{ keys }}, bucket, label
     ) as each_value
@@ -99,11 +100,12 @@
 {# `summary` with the attribute table, and two guesses about whole numbers. They `may_be_key` if they
    are named so, whatever gaps a filter has left, or fill much of their range. They `may_be_serial`
    if there is also room for a number per row, with no gaps or so few that a measurement would have
-   repeated about ten times. #}
+   repeated about ten times. `other_values` are those besides the commonest. #}
 {% macro guessed_kinds(summary, attributes, spares) %}
     select
         *,
         may_be_flag * is_binary as is_flag,
+        distinct_values - 1 as other_values,
         case
             when may_be_key = 0 or known_rows < 4.5 then 0
             when is_named_as_key = 1 then 1
@@ -144,12 +146,15 @@
 {% macro resampled_kinds(dataset, guesses, sample) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select
-        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, is_whole, may_be_key, may_be_serial, known_rows, all_rows,
+        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, is_whole, may_be_key, may_be_serial, known_rows, all_rows, top_rows,
         coalesce(floor(values_per_row * known_rows + 0.5), distinct_values) as distinct_values,
+        coalesce(floor(others_per_row * (known_rows - top_rows) + 0.5), other_values) as other_values,
         coalesce(floor(pairs_per_row * known_rows + 0.5), value_classes) as value_classes
     from {{ guesses }} as guesses
     left join (
-        select {{ keys }}, distinct_values / known_rows as values_per_row, value_classes / known_rows as pairs_per_row
+        select
+            {{ keys }}, distinct_values / known_rows as values_per_row, value_classes / known_rows as pairs_per_row,
+            (distinct_values - 1) / nullif(known_rows - top_rows, 0) as others_per_row
         from {{ sample }} as sample_summary
     ) as sampled using ({{ keys }})
 {% endmacro %}
@@ -169,15 +174,43 @@
     {{ return(100000) }}
 {% endmacro %}
 
+{# The condition on `guessed_kinds` that the commonest value is a placeholder, such as '' or 0, in the rows that lack
+   an identifier. It fills a twentieth of the rows, and more than all other repeats together, so that it is no one's
+   own. The other values are nearly all distinct, which those of a long-tailed category are not. Amounts are often
+   0 and otherwise distinct too, so a number must be named as a key. #}
+{% macro has_placeholder() -%}
+    top_rows >= 10 and top_rows >= 0.05 * known_rows and top_rows > known_rows - top_rows - other_values + 1
+        and other_values >= 20
+        and other_values >= case when is_numeric = 1 then 0.98 else 0.9 end * (known_rows - top_rows)
+        and (is_numeric = 0 or is_named_as_key * may_be_serial = 1)
+{%- endmacro %}
+
+{# One row per (attribute, segment) of `facts` that has a placeholder, with its `label`. The engine runs this on its `profile`. #}
+{% macro placeholders(dataset, profile, facts) %}
+    {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
+    select {{ keys }}, label
+    from (
+        select {{ keys }}, label, row_number() over (partition by {{ keys }} order by sum(row_count) desc) as place
+        from {{ profile }} as profile
+        join (select {{ keys }} from {{ facts }} as facts where has_placeholder = 1) as listed using ({{ keys }})
+        where label is not null and varies = 0
+        group by {{ keys }}, label
+    ) as placed
+    where place = 1
+{% endmacro %}
+
 {# One row per (attribute, segment): its facts, from `guessed_kinds`. `units`, which may be none, has
    the `unit_attributes`; those that are keys are identifiers too.
 
    A nominal column is an identifier if most of its values are distinct, and the fewer there are,
-   the nearer to all that must be. An identifier is pooled unless the user `named` it for a tree. #}
+   the nearer to all that must be. So is a column with a placeholder. An identifier is pooled unless
+   the user `named` it for a tree, and its placeholder then counts as missing. #}
 {% macro column_facts(dataset, guesses, units, named) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select
-        {{ keys }}, distinct_values, has_missing, is_identifier, is_numeric, is_pooled, is_whole,
+        {{ keys }}, is_identifier, is_numeric, is_pooled, is_whole, has_placeholder,
+        case when has_placeholder = 1 then other_values else distinct_values end as distinct_values,
+        case when has_placeholder = 1 then 1 else has_missing end as has_missing,
         is_numeric * (1 - is_pooled) as is_ordered
     from (
         select
@@ -186,16 +219,18 @@
                 when is_spare = 1 or is_identifier > {{ named | int }} then 1
                 when is_numeric = 0 and distinct_values > {{ sqlgain.most_values() }} then 1
                 else 0
-            end as is_pooled
+            end as is_pooled,
+            shows_placeholder * (1 - is_spare) * {{ 0 if named else 1 }} as has_placeholder
         from (
             select
-                {{ keys }}, distinct_values, is_spare, is_whole,
+                {{ keys }}, distinct_values, other_values, is_spare, is_whole, shows_placeholder,
                 is_numeric * (1 - is_flag) as is_numeric,
                 case when known_rows < all_rows then 1 else 0 end as has_missing,
                 case
                     {%- if units %}
                     when attribute in (select attribute from {{ units }} as units where may_be_key = 1) then 1
                     {%- endif %}
+                    when shows_placeholder = 1 then 1
                     when is_numeric = 1 then case when distinct_values > 0.98 * known_rows then may_be_serial else 0 end
                     when distinct_values >= 100 and distinct_values > 0.5 * known_rows then 1
                     when distinct_values >= 40 and distinct_values >= 0.75 * known_rows then 1
@@ -203,7 +238,7 @@
                     when distinct_values >= 20 or (distinct_values >= 5 and 2 * known_rows >= all_rows) then 1
                     else 0
                 end as is_identifier
-            from {{ guesses }} as guesses
+            from (select *, case when {{ sqlgain.has_placeholder() }} then 1 else 0 end as shows_placeholder from {{ guesses }} as guesses) as guesses
         ) as identified
     ) as facts
 {% endmacro %}

@@ -163,8 +163,9 @@
 {%- endmacro %}
 
 {# The part of `profile` that may leave the engine. The known values of the splits in `pooled`
-   (identifiers, and columns with too many values) become one value with no name. #}
-{% macro pooled_profile(dataset, profile, pooled) %}
+   (identifiers, and columns with too many values) become one value with no name. Their `placeholders`,
+   which may be none, become missing. #}
+{% macro pooled_profile(dataset, profile, pooled, placeholders) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     {% set marked -%}
         {{ profile }} as profile left join (select {{ keys }}, 1 as is_pooled from {{ pooled }} as listed) as pooled using ({{ keys }})
@@ -177,7 +178,14 @@
     }) }}
     from (
         select {{ keys }}, class, is_known, {{ sqlgain.summed(sqlgain.statistic_names(dataset)) }}
-        from (select *, {{ sqlgain.is_known() }} as is_known from {{ marked }} where is_pooled = 1) as hidden
+        from (
+            select *, {{ sqlgain.is_known() }}{{ ' - coalesce(is_placeholder, 0)' if placeholders else '' }} as is_known
+            from {{ marked }}
+            {%- if placeholders %}
+            left join (select {{ keys }}, label, 1 as is_placeholder from {{ placeholders }} as listed) as placeholders using ({{ keys }}, label)
+            {%- endif %}
+            where is_pooled = 1
+        ) as hidden
         group by {{ keys }}, class, is_known
     ) as merged
 {% endmacro %}

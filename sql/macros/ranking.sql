@@ -82,7 +82,7 @@
         join {{ scores }} as scores using ({{ key_list }}, reading)
         join (
             select {{ key_list }}, gain as present_gain, expected_gain as present_expected, known_entropy as present_entropy,
-                branches as own_branches
+                branches as own_branches, known_weight as present_weight
             from {{ scores }} as scores
             where reading = 'own'
         ) as own using ({{ key_list }})
@@ -130,7 +130,7 @@
     {% endfor %}
     with described as (
         select
-            {{ key_list }}, name, skipped, total, known_weight, is_leak,
+            {{ key_list }}, name, skipped, total, present_weight, is_leak,
             class_entropy, split_info,
             {%- for name, score in shown.items() %}
             {{ score }} as {{ name }},
@@ -175,7 +175,7 @@
         {{ sqlgain.in_base('split_info', base) }} as split_info,
         gain_ratio, symmetric_uncertainty, gini_gain,
         {{ sqlgain.cast_to('distinct_values', 'bigint') }} as distinct_values,
-        case when skipped then 0 else {{ sqlgain.snapped('1 - known_weight / total') }} end as missing_share,
+        case when skipped then 0 else {{ sqlgain.snapped('1 - present_weight / total') }} end as missing_share,
         cuts,
         case
             when uselessness = 4 then 'skipped: nested or binary type'

@@ -55,7 +55,22 @@
         {% set stored_type = 'text' if column.type == 'uuid' else column.type %}
         {{ return({'name': grown.name, 'stored_type': stored_type, 'type': grown.type, 'part': grown.part, 'origin': column.name}) }}
     {% endif %}
-    {{ return({'name': column.name, 'stored_type': column.stored_type, 'type': type, 'part': none, 'origin': none}) }}
+    {{ return({
+        'name': column.name, 'stored_type': column.stored_type, 'type': type, 'part': none, 'origin': none,
+        'placeholder': sqlgain.placeholder_in(type, grown),
+    }) }}
+{% endmacro %}
+
+{# The placeholder of the identifier that a tree was `grown` on, if a column of `type` can hold it. #}
+{% macro placeholder_in(type, grown) %}
+    {% set placeholder, comparable = grown.get('placeholder'), sqlgain.comparable(type) %}
+    {% set fits = placeholder is not none and (
+        type in ['text', 'enum', grown.type]
+        or (type == 'uuid' and placeholder | length == 36 and not placeholder.strip('0123456789abcdef-'))
+        or (comparable == 'number' and placeholder.lstrip('-').isdigit())
+        or (comparable != 'text' and comparable == sqlgain.comparable(grown.type))
+    ) %}
+    {{ return(placeholder if fits else none) }}
 {% endmacro %}
 
 {# The `type` in which to compare `column` with some `values` of a tree's `grown_type`, and the

@@ -12,7 +12,7 @@
     {% for attribute, column in columns.items() %}
         {% do renamed.update({attribute: {
             'name': sqlgain.name_in_scoring(column.name), 'stored_type': column.stored_type, 'type': column.type,
-            'part': column.part, 'origin': column.part and sqlgain.name_in_scoring(column.origin),
+            'part': column.part, 'origin': column.part and sqlgain.name_in_scoring(column.origin), 'placeholder': column.placeholder,
         }}) %}
         {% do sources.append(column.origin if column.part else column.name) %}
     {% endfor %}

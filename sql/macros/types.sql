@@ -1,5 +1,6 @@
 {# sqlgain's own type names, which mean the same on every engine, and conversions between them.
-   A column is a record with `name`, `stored_type`, and the `type` that it is read as. #}
+   A column is a record with `name`, `stored_type`, and the `type` that it is read as. An identifier may
+   have a `placeholder`: the text of a value that stands for none. #}
 
 {# One of text, boolean, integer, float, decimal and temporal; none for any other type. #}
 {% macro family(type) %}
@@ -104,10 +105,13 @@
 
 {# A column's value, NULL where it is missing. #}
 {% macro value_of(column) %}
-    {% set dialect = sqlgain.dialect() %}
+    {% set dialect, value = sqlgain.dialect(), sqlgain.typed(column) %}
+    {% if column.placeholder is defined and column.placeholder is not none %}
+        {% set value = 'nullif(' ~ value ~ ', ' ~ sqlgain.literal(column.placeholder, column.type) ~ ')' %}
+    {% endif %}
     {% if sqlgain.family(column.type) in dialect.nan_families %}
         {% set type = sqlgain.engine_type(column.type.split('(')[0]) %}
-        {{ return(dialect.not_nan.format(sqlgain.typed(column), type)) }}
+        {{ return(dialect.not_nan.format(value, type)) }}
     {% endif %}
-    {{ return(sqlgain.typed(column)) }}
+    {{ return(value) }}
 {% endmacro %}

@@ -12,13 +12,15 @@ from sqlgain.templates import macros
 @dataclass(frozen=True)
 class Column:
     """`type` is the one that the column is read as. Both types are sqlgain's portable names.
-    A `part` of a date (its hour, weekday or month) is read from the column called `origin`."""
+    A `part` of a date (its hour, weekday or month) is read from the column called `origin`.
+    An identifier's `placeholder` is the text of a value that is read as missing."""
 
     name: str
     stored_type: str
     type: str
     part: str | None = field(default=None, kw_only=True)
     origin: str | None = field(default=None, kw_only=True)
+    placeholder: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)

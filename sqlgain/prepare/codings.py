@@ -66,6 +66,7 @@ class Facts(NamedTuple):
     is_numeric: int
     is_pooled: int
     is_whole: int
+    has_placeholder: int
     size: int
     binned: int
 

@@ -26,7 +26,13 @@ from sqlgain.prepare.dataset import (
 )
 from sqlgain.prepare.evidence import default_unit, find_units, point_to_frequency, with_evidence
 from sqlgain.prepare.holdout import set_aside
-from sqlgain.prepare.profiling import count_profile, fetch_profile, fetch_summaries, guess_kinds
+from sqlgain.prepare.profiling import (
+    count_profile,
+    fetch_profile,
+    fetch_summaries,
+    guess_kinds,
+    with_placeholders,
+)
 from sqlgain.prepare.repeats import with_repeats
 from sqlgain.prepare.sampling import Population, check_sample, draw_sample
 
@@ -177,7 +183,10 @@ def prepare(
     if options.algorithm == "auto":
         point_to_frequency(workspace, dataset, classes, attributes, facts)
 
-    fetched = fetch_profile(workspace, dataset, profile, facts)
+    fetched, placeholders = fetch_profile(workspace, dataset, profile, facts)
+    # Each segment has its own placeholder, and a ranking needs only the counts.
+    if placeholders and not dataset.segment:
+        attributes = with_placeholders(workspace, attributes, placeholders)
     if seeks_unit and dataset.unit is None:
         dataset = with_repeats(
             workspace, dataset, classes, attributes, fetched, facts, is_thorough=is_thorough

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from sqlgain.engines.workspace import Workspace
-from sqlgain.io.columns import Attribute, family
+from sqlgain.io.columns import Attribute, canonical, family
 from sqlgain.prepare.dataset import Dataset
 
 _DOING = "Profiling columns"
@@ -87,20 +87,47 @@ def guess_kinds(
     return scorer.keep(scorer.sql.resampled_kinds(dataset, guesses, sample), _DOING)
 
 
-def fetch_profile(workspace: Workspace, dataset: Dataset, profile: str, facts: str) -> str:
-    """The engine's profile in the scorer, without the values of identifiers."""
+def fetch_profile(
+    workspace: Workspace, dataset: Dataset, profile: str, facts: str
+) -> tuple[str, str | None]:
+    """The engine's profile in the scorer, without the values of identifiers; and the engine's
+    relation of their `placeholders`, if they have any."""
     sql, scorer = workspace.sql, workspace.scorer
-    pooled = _pooled(workspace, dataset, facts, "true")
+    pooled, has_placeholder = _pooled(workspace, dataset, facts, "true")
     if pooled is None and scorer is workspace:
-        return profile
-    query = sql.pooled_profile(dataset, profile, pooled) if pooled else sql.select_all(profile)
+        return profile, None
+    placeholders = None
+    if has_placeholder:
+        placeholders = str(sql.subquery(sql.placeholders(dataset, profile, pooled)))
+    query = sql.select_all(profile)
+    if pooled:
+        query = sql.pooled_profile(dataset, profile, pooled, placeholders)
     fetched = workspace.fetch(query, sql.profile_columns(dataset), _DOING)
-    return scorer.keep(scorer.sql.select_all(fetched), _DOING)
+    return scorer.keep(scorer.sql.select_all(fetched), _DOING), placeholders
+
+
+def with_placeholders(
+    workspace: Workspace, attributes: Sequence[Attribute], placeholders: str
+) -> list[Attribute]:
+    """`attributes`, of which those in `placeholders` read theirs as missing."""
+    labels: dict[int, str] = dict(workspace.run(workspace.sql.select_all(placeholders), _DOING))
+    marked = [
+        replace(a, placeholder=canonical(labels[a.index], a.type)) if a.index in labels else a
+        for a in attributes
+    ]
+    for attribute in marked:
+        if attribute.placeholder is not None:
+            workspace.notice(
+                f'In the identifier "{attribute.name}", the placeholder '
+                f'"{attribute.placeholder}" counts as missing.'
+            )
+    return marked
 
 
 def fetch_summaries(workspace: Workspace, dataset: Dataset, profile: str, facts: str) -> str | None:
     """The scorer's relation of `pooled_sizes`, if a nominal attribute is pooled."""
-    sql, pooled = workspace.sql, _pooled(workspace, dataset, facts, "is_numeric = 0")
+    sql = workspace.sql
+    pooled, _ = _pooled(workspace, dataset, facts, "is_numeric = 0")
     if pooled is None:
         return None
     if dataset.segment_scales:
@@ -110,10 +137,15 @@ def fetch_summaries(workspace: Workspace, dataset: Dataset, profile: str, facts:
     return workspace.fetch(sql.pooled_sizes(dataset, profile, pooled), columns, _DOING)
 
 
-def _pooled(workspace: Workspace, dataset: Dataset, facts: str, condition: str) -> str | None:
-    """The engine's relation of the pooled splits that meet `condition`, if there are any."""
+def _pooled(
+    workspace: Workspace, dataset: Dataset, facts: str, condition: str
+) -> tuple[str | None, bool]:
+    """The engine's relation of the pooled splits that meet `condition`, if there are any, and
+    whether one of them has a placeholder."""
     scorer = workspace.scorer
     pooled = scorer.sql.filtered(facts, f"is_pooled = 1 and {condition}")
-    if not scorer.run(scorer.sql.attributes_in(pooled)):
-        return None
-    return workspace.send(pooled, workspace.sql.key_columns(dataset))
+    flags = scorer.run(scorer.sql.select_columns(pooled, ["has_placeholder"]))
+    if not flags:
+        return None, False
+    columns = {**workspace.sql.key_columns(dataset), "has_placeholder": "integer"}
+    return workspace.send(pooled, columns), (1,) in flags

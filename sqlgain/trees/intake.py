@@ -37,6 +37,8 @@ def open_rows(
             types.setdefault(origin["name"], origin["type"])
         elif column.name in values and column.kind == "presence":
             types[column.name] = "text"
+            if column.placeholder and family(column.type) == "text":
+                grown[column.name] = Grown(column.unit, column.case, (column.placeholder,))
         elif column.name in values:
             types[column.name] = "boolean" if column.stored_type == "boolean" else column.type
             grown[column.name] = _grown(values[column.name], column.type, column.unit, column.case)

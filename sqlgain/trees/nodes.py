@@ -11,7 +11,7 @@ from sqlgain.io.columns import Attribute, Column, Notation
 from sqlgain.io.sources import Source
 from sqlgain.results import column_types
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 OPERATORS = ("=", "<=", ">", "in", "is null", "is not null")
 
 
@@ -76,6 +76,7 @@ def model_columns(source: Source, attributes: Iterable[Attribute]) -> list[Model
                 case,
                 part=a.part,
                 origin=a.origin,
+                placeholder=a.placeholder,
             )
         )
     return columns
@@ -106,7 +107,13 @@ class Model:
         return not self.classes
 
     def to_json(self) -> str:
-        return json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, ensure_ascii=False)
+        """Format 3 adds only placeholders, so a model with none stays readable as format 2."""
+        fields = asdict(self)
+        for column in fields["columns"]:
+            if column["placeholder"] is None:
+                del column["placeholder"]
+        version = FORMAT_VERSION if any("placeholder" in c for c in fields["columns"]) else 2
+        return json.dumps({"format_version": version, **fields}, ensure_ascii=False)
 
     @classmethod
     def from_json(cls, text: str) -> Model:

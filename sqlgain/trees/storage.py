@@ -163,6 +163,14 @@ def _check_model(model: Model) -> None:
         ),
         "its model names an unknown part of a date",
     )
+    _require(
+        all(
+            isinstance(c.placeholder, str) and _are_of([c.placeholder], c.type)
+            for c in model.columns
+            if c.placeholder is not None
+        ),
+        "its model has a malformed placeholder",
+    )
     edges = model.target_edges
     texts = [model.target, *model.classes, *(edges or ()), *(c.name for c in model.columns)]
     texts += [note for c in model.columns for note in (c.unit, c.case) if note is not None]

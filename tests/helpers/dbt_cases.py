@@ -59,6 +59,7 @@ TREES = {
     "presence_c45": ("refunds", "churned", {"algorithm": "c45"}),
     "plan_auto": ("shop", "churned", {"columns": "plan"}),
     "spend_auto": ("shop", "spend", {"columns": ["joined", "plan", "churned"]}),
+    "blanks_auto": ("blanks", "churned", {}),
     "visits_auto": ("visits", "y", {}),
     "binned_auto": ("shop", "spend", {"target_bins": 3}),
     "stump_c45": ("shop", "churned", {"algorithm": "c45", "max_depth": 0}),
@@ -122,6 +123,7 @@ def create_tables(con):
         "spiky": "select plan, joined, if(id % 400 = 0, 1e9, spend) as spend from shop",
         "respelt": "select * replace (upper(plan) || 's' as plan) from shop",
         "refunds": "select if(churned = 'yes', 'r' || id, null) as ref, plan, churned from shop",
+        "blanks": "select coalesce(ref, '') as ref, plan, churned from refunds",
     }.items():
         con.execute(f"create table {name} as {query}")
     for name, (table, target, options) in TREES.items():
@@ -183,6 +185,7 @@ MODELS = {
     "breakdown_chosen": model(
         "table", "breakdown", "shop_view", **CHURN, weight="share", max_bins=3, monotonic=True
     ),
+    "breakdown_blanks": model("table", "breakdown", "blanks", **CHURN),
     "breakdown_number": model("table", "breakdown", "spiky", target="spend"),
     "breakdown_visits": model("table", "breakdown", "visits", target="y", positive="late"),
     "breakdown_large": model("table", "breakdown", "large", **CHURN),
@@ -234,6 +237,7 @@ MODELS = {
     "predict_format_1_rare": model("table", "predict", "parcels", tree="c45_tree", threshold=0.2),
     "predict_format_2": model("table", "predict", "shipments", tree="late_tree"),
     "predict_format_2_number": model("view", "predict", "shipments", tree="hours_tree"),
+    "predict_format_3": model("table", "predict", "claims", tree="refund_tree"),
     "predict_text_flags": model("table", "predict", "shop", tree="text_flags"),
     "predict_widened": model("table", "predict", "widened", tree="shop_auto"),
 }

@@ -94,6 +94,22 @@ def refunds(seed, rows=900):
     return frame.assign(refund_ref=[f"R{n}" if y == "yes" else None for n, y in enumerate(frame.y)])
 
 
+def mails(seed, placeholder="", rows=2000):
+    """70% of the positive rows have an address, and 20% of the others."""
+    frame = noise(seed, rows, rate=0.3)
+    has_one = np.random.default_rng([seed, 1]).random(rows) < np.where(frame.y == "yes", 0.7, 0.2)
+    return frame.assign(
+        mail=[f"p{n}@example.org" if has else placeholder for n, has in enumerate(has_one)]
+    )
+
+
+def refund_numbers(seed, placeholder=0, rows=900):
+    frame = noise(seed, rows, rate=0.2)[["y"]]
+    return frame.assign(
+        refund_id=np.where(frame.y == "yes", 739100000 + 7 * frame.index, placeholder)
+    )
+
+
 def kinds(rows=120):
     draw = np.random.default_rng(rows)
     return pd.DataFrame(

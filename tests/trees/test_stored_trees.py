@@ -90,10 +90,10 @@ def in_model(old, new):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (in_model('"format_version": 1', '"format_version": 3'), "format 3.*Upgrade sqlgain"),
+        (in_model('"format_version": 1', '"format_version": 9'), "format 9.*Upgrade sqlgain"),
         (
-            in_model('"format_version": 1', '"format_version": 3') + "; alter table tree drop gain",
-            "format 3.*Upgrade sqlgain",
+            in_model('"format_version": 1', '"format_version": 9') + "; alter table tree drop gain",
+            "format 9.*Upgrade sqlgain",
         ),
         ("alter table tree drop operator", 'not a tree table: it lacks "operator"'),
         ("delete from tree", "damaged: it has no root"),
