@@ -6,9 +6,18 @@
 
 {# One row per `keys`: the `weight_scale`. `totals` has one row per (keys, class), with the `weight` and the `squares` of
    the pieces of evidence. Each class's design effect is Kish's, and a rare class counts most, since
-   its share is the least certain (Rao and Scott). A lone class is a little rare, to count at all. #}
+   its share is the least certain (Rao and Scott). A lone class is a little rare, to count at all.
+
+   That average holds while a common class has many pieces of evidence. If nearly all its weight is in one, the
+   rare classes would make that piece count as hundreds. So a class that has most of the weight counts as at most
+   the square of its own effective size, weight² / squares. #}
 {% macro weight_scale(totals, keys=[]) %}
-    select {% for key in keys %}{{ key }}, {% endfor %}sum(rarity) / sum(rarity * squares / weight) as weight_scale
+    select
+        {% for key in keys %}{{ key }}, {% endfor %}
+        {{ sqlgain.dialect().least }}(
+            sum(rarity) / sum(rarity * squares / weight),
+            min(case when rarity < 0.5 then (weight / squares * weight) * (weight / squares) else 1e300 end)
+        ) as weight_scale
     from (
         select *, 1.000000001 - weight / sum(weight) over ({{ 'partition by ' ~ keys | join(', ') if keys else '' }}) as rarity
         from {{ totals }} as totals

@@ -68,7 +68,8 @@
     )
     select
         *,
-        case when judged_gain - judged_expected > 1e-12 then judged_gain - judged_expected else 0 end as adjusted_gain,
+        {#- It takes two pieces of evidence to show a difference. #}
+        case when judged_gain - judged_expected > 1e-12 and total > 1.999 then judged_gain - judged_expected else 0 end as adjusted_gain,
         {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total', sqlgain.measure_of(dataset)) }}
             {#- Or only one class ever has it, and it is an identifier, or an uncut number or time of many values. #}
             or ((is_identifier = 1 or (is_numeric = 1 and distinct_values >= 20 and own_branches = 2 and known_weight < 0.999999 * total))

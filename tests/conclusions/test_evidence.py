@@ -35,6 +35,21 @@ def test_one_vanishing_weight_is_no_weight():
     assert sqlgain.rank(frame, "y", weight="w").rows() == [approx(row) for row in expected.rows()]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("weight", [1e3, 1e4, 1e5, 1e6, 1e12])
+@pytest.mark.parametrize("seed", range(4))
+def test_one_huge_weight_does_not_make_noise_look_real(seed, weight):
+    frame = drawn.one_heavy_row(seed, weight).drop(columns="hint")
+    assert max(score.explained for score in sqlgain.rank(frame, "y", weight="w")) < 0.01
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_a_signal_survives_a_row_with_a_tenth_of_the_weight(seed):
+    best = sqlgain.rank(drawn.one_heavy_row(seed, 200), "y", weight="w")[0]
+    assert (best.attribute, best.explained > 0.1) == ("hint", True)
+
+
 def test_counts_given_as_weights_get_a_pointer_to_frequency():
     grouped = drawn.noise(0).groupby(["plan", "region", "y"], as_index=False).size()
     assert "frequency" in sqlgain.rank(grouped, "y", weight="size").notices[0]

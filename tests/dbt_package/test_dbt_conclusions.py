@@ -35,6 +35,12 @@ CASES = {
         "store",
         None,
     ),
+    "heavy_row": (
+        lambda: drawn.one_heavy_row(0, 1e6)[["plan", "region", "y", "w"]],
+        {"weight": "w"},
+        "plan",
+        None,
+    ),
     "summarised": (summary, {"frequency": "size"}, "store", None),
     "found_unit": (lambda: drawn.monthly(3), {}, "plan", None),
     "spare_unit": (lambda: drawn.monthly(3), {"exclude": ["customer_id"]}, "plan", None),

@@ -40,6 +40,13 @@ def weighted_noise(seed, kind, rows=800):
     return frame.assign(w=weights[kind])
 
 
+def one_heavy_row(seed, weight, rows=2000):
+    """Noise, and a `hint` that agrees with `y` in 80% of the rows."""
+    frame = noise(seed, rows)
+    agrees = np.random.default_rng([seed, 1]).random(rows) < 0.8
+    return frame.assign(hint=agrees == (frame.y == "yes"), w=np.where(frame.index, 1, weight))
+
+
 def monthly(seed, customers=300, months=6, effect=0.3, key="customer_id"):
     """A row per customer and month. `plan` moves the target by `effect`, and `income` is random."""
     draw = np.random.default_rng(seed)
