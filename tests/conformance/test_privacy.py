@@ -82,6 +82,22 @@ def test_no_row_and_no_identifiers_value_leaves_the_engine(remote, fetched, call
     ] == []
 
 
+@pytest.mark.slow
+def test_only_the_placeholder_of_an_identifier_leaves_the_engine(remote, fetched):
+    text = "string" if remote.dialect == "spark" else "varchar"
+    refunds = remote.query(f"""
+        select
+            case when i % 5 = 0 then 'refund-' || cast(i as {text}) else '' end as refund,
+            case when i % 5 = 0 then 'yes' else 'no' end as y
+        from large
+        where i < 1000
+    """)
+    tree = sqlgain.grow(refunds, "y", db=remote.db)
+    assert [node.row_count for node in tree.nodes] == [1000, 200, 800]
+    assert tree.evaluate(refunds, db=remote.db).accuracy == 1
+    assert "refund-" not in repr(fetched)
+
+
 def test_the_engine_gets_no_scoring(remote, caplog, monkeypatch):
     monkeypatch.setattr(
         DuckEngine, "run", lambda engine, sql, _=None: [r for b in engine._execute(sql) for r in b]

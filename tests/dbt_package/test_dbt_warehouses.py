@@ -24,6 +24,9 @@ TABLES = {
             900 + i as cases,
             if(i % 97 > 60, 50, 0) + i % 2 * 9 + 0.5e0 as paid
         from range(200) as numbers (i)""",
+    "blanks": """
+        select if(i % 5 = 0, 'r' || i, '') as ref, if(i % 5 = 0, 'yes', 'no') as churned
+        from range(200) as numbers (i)""",
     "monthly": """
         select 'c' || i // 3 as customer_id, 'plan ' || i // 3 % 4 as plan,
             if(i // 3 % 4 = 0 or i // 3 % 7 = 0, 'yes', 'no') as churned
@@ -38,6 +41,7 @@ MODELS = {
     "rank_odd": model("view", "rank", "odd", target="the target", by="a b"),
     "rank_number": model("table", "rank", "summary", target="paid", frequency="cases", bins=8),
     "rank_units": model("table", "rank", "monthly", **CHURN),
+    "rank_blanks": model("table", "rank", "blanks", **CHURN),
     "entropy_binned": model("view", "entropy", "shop", target="fee", target_bins=5, weight="id"),
     "breakdown_shop": model(
         "table", "breakdown", "shop", **CHURN, columns=["plan", "spend", "vip"], max_bins=3
