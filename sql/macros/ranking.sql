@@ -68,7 +68,8 @@
     )
     select
         *,
-        case when judged_gain - judged_expected > 1e-12 then judged_gain - judged_expected else 0 end as adjusted_gain,
+        {#- It takes two pieces of evidence to show a difference. #}
+        case when judged_gain - judged_expected > 1e-12 and total > 1.999 then judged_gain - judged_expected else 0 end as adjusted_gain,
         {{ sqlgain.gives_target_away('judged_gain', 'judged_expected', 'class_entropy', 'total', sqlgain.measure_of(dataset)) }}
             {#- Or only one class ever has it, and it is an identifier, or an uncut number or time of many values. #}
             or ((is_identifier = 1 or (is_numeric = 1 and distinct_values >= 20 and own_branches = 2 and known_weight < 0.999999 * total))
@@ -82,7 +83,7 @@
         join {{ scores }} as scores using ({{ key_list }}, reading)
         join (
             select {{ key_list }}, gain as present_gain, expected_gain as present_expected, known_entropy as present_entropy,
-                branches as own_branches
+                branches as own_branches, known_weight as present_weight
             from {{ scores }} as scores
             where reading = 'own'
         ) as own using ({{ key_list }})
@@ -130,7 +131,7 @@
     {% endfor %}
     with described as (
         select
-            {{ key_list }}, name, skipped, total, known_weight, is_leak,
+            {{ key_list }}, name, skipped, total, present_weight, is_leak,
             class_entropy, split_info,
             {%- for name, score in shown.items() %}
             {{ score }} as {{ name }},
@@ -175,7 +176,7 @@
         {{ sqlgain.in_base('split_info', base) }} as split_info,
         gain_ratio, symmetric_uncertainty, gini_gain,
         {{ sqlgain.cast_to('distinct_values', 'bigint') }} as distinct_values,
-        case when skipped then 0 else {{ sqlgain.snapped('1 - known_weight / total') }} end as missing_share,
+        case when skipped then 0 else {{ sqlgain.snapped('1 - present_weight / total') }} end as missing_share,
         cuts,
         case
             when uselessness = 4 then 'skipped: nested or binary type'

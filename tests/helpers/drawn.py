@@ -40,6 +40,13 @@ def weighted_noise(seed, kind, rows=800):
     return frame.assign(w=weights[kind])
 
 
+def one_heavy_row(seed, weight, rows=2000):
+    """Noise, and a `hint` that agrees with `y` in 80% of the rows."""
+    frame = noise(seed, rows)
+    agrees = np.random.default_rng([seed, 1]).random(rows) < 0.8
+    return frame.assign(hint=agrees == (frame.y == "yes"), w=np.where(frame.index, 1, weight))
+
+
 def monthly(seed, customers=300, months=6, effect=0.3, key="customer_id"):
     """A row per customer and month. `plan` moves the target by `effect`, and `income` is random."""
     draw = np.random.default_rng(seed)
@@ -92,6 +99,22 @@ def thin_tail(rows, positives, sentinel=False):
 def refunds(seed, rows=900):
     frame = noise(seed, rows, rate=0.2)
     return frame.assign(refund_ref=[f"R{n}" if y == "yes" else None for n, y in enumerate(frame.y)])
+
+
+def mails(seed, placeholder="", rows=2000):
+    """70% of the positive rows have an address, and 20% of the others."""
+    frame = noise(seed, rows, rate=0.3)
+    has_one = np.random.default_rng([seed, 1]).random(rows) < np.where(frame.y == "yes", 0.7, 0.2)
+    return frame.assign(
+        mail=[f"p{n}@example.org" if has else placeholder for n, has in enumerate(has_one)]
+    )
+
+
+def refund_numbers(seed, placeholder=0, rows=900):
+    frame = noise(seed, rows, rate=0.2)[["y"]]
+    return frame.assign(
+        refund_id=np.where(frame.y == "yes", 739100000 + 7 * frame.index, placeholder)
+    )
 
 
 def kinds(rows=120):
