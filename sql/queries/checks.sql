@@ -15,11 +15,11 @@
 {% endmacro %}
 
 {# One row if the counts tables `one` and `other` have different numbers of rows anywhere. #}
-{% macro first_difference(one, other, are_paired) %}
+{% macro first_difference(one, other, statistic) %}
     select 1
     from {{ one }} as one
     full join {{ other }} as other using (attribute, code, class)
-    where one.row_count is distinct from other.row_count{{ ' or one.second_weight <> other.second_weight' if are_paired else '' }}
+    where one.{{ statistic }} is distinct from other.{{ statistic }}
     limit 1
 {% endmacro %}
 

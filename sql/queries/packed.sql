@@ -142,12 +142,13 @@
     {{ sqlgain.summed_counts('select * from members where ' ~ is_bundled, statistics) }}
 {% endmacro %}
 
-{# One row per (node, attribute, code, class) of `parts`, which may have several for each. #}
+{# One row per (node, attribute, code, class) of `parts`, which may have several for each. The first of the
+   `statistics` is exactly 0 where there are no rows. #}
 {% macro summed_counts(parts, statistics) %}
     select node, attribute, code, class, {{ sqlgain.summed(statistics) }}
     from ({{ parts }}) as parts
     group by node, attribute, code, class
-    having sum(row_count) > 0
+    having sum({{ statistics[0] }}) > 0
 {% endmacro %}
 
 {# The counts of the root, which the profile already has. `fields` lists each attribute that is

@@ -263,8 +263,9 @@
    Counts that `are_paired` have one row already. #}
 {% macro two_class_counts(counts, are_paired) -%}
     {%- if are_paired -%}
-        (select node, attribute, is_numeric, code, weight - second_weight as weight_0, second_weight as weight_1 from {{ counts }})
+        {%- set first, second = sqlgain.tallied_rows() -%}
+        (select node, attribute, is_numeric, code, {{ first }} as weight_0, {{ second }} as weight_1 from {{ counts }})
     {%- else -%}
-        (select *, position as code from ({{ sqlgain.class_columns('(select *, code as position from ' ~ counts ~ ')', ['node', 'attribute', 'is_numeric'], 2) }}))
+        (select * rename (position as code) from ({{ sqlgain.class_columns('(select *, code as position from ' ~ counts ~ ')', ['node', 'attribute', 'is_numeric'], 2) }}))
     {%- endif -%}
 {%- endmacro %}

@@ -50,7 +50,8 @@ class EncodedRows:
                 others["unit_weight"] = sql.unit_weight_of(dataset, dataset.unit)
         self._amounts = [*sql.amounts(dataset), *others]
         is_plain = self._classes == 2 and not (self._amounts or self._unit_weight)
-        self.are_paired = may_pair and is_plain and workspace.scorer is workspace
+        fits = workspace.scorer is workspace and prepared.classes.rows < sql.tally_base()
+        self.are_paired = may_pair and is_plain and fits
         self._is_as_profiled = holdout is None and self._unit_weight is None
         if holdout:
             dataset, others["held"] = replace(dataset, relation=holdout.all_rows), holdout.mark
@@ -65,8 +66,12 @@ class EncodedRows:
 
     @property
     def statistics(self) -> dict[str, str]:
-        paired = {"second_weight": "is_second"} if self.are_paired else {}
-        return {**self._sql.statistics(self._amounts, self._unit_weight), **paired}
+        """What a row adds to each statistic of a node's counts. The first one counts the rows."""
+        return {"tally": "tally"} if self.are_paired else self._row_statistics
+
+    @property
+    def _row_statistics(self) -> dict[str, str]:
+        return dict(self._sql.statistics(self._amounts, self._unit_weight))
 
     def root_counts(self, rows: int, doing: str) -> str:
         """The counts of node 0, which has so many `rows`. The profile has them already, unless the
@@ -77,8 +82,7 @@ class EncodedRows:
         fields = [
             (f.index, ABSENT * (f.coding.method is Method.PRESENCE)) for f in self.layout.fields
         ]
-        statistics = scorer.sql.statistic_names(self._prepared.dataset)
-        query = scorer.sql.root_counts(self._prepared.counts, fields, statistics)
+        query = scorer.sql.root_counts(self._prepared.counts, fields, list(self._row_statistics))
         profiled = scorer.sql.subquery(
             scorer.sql.paired_counts(query) if self.are_paired else query
         )
@@ -86,7 +90,9 @@ class EncodedRows:
         is_file = self._prepared.source.table is None
         if not is_copied and (is_file or not self._workspace.engine.has_snapshot):
             counted = self.node_counts(1, rows, doing)
-            if scorer.run(scorer.sql.first_difference(profiled, counted, self.are_paired)):
+            if scorer.run(
+                scorer.sql.first_difference(profiled, counted, next(iter(self.statistics)))
+            ):
                 raise source_changed()
         return str(profiled)
 
@@ -158,7 +164,7 @@ class EncodedRows:
     def pair_counts(self, pairs: Mapping[int, FieldPair], doing: str) -> str:
         """The counts of the second field of each numbered `pair`, in a `stratum` for each code of
         the first. The rows must not have been routed."""
-        sql, scorer_sql, statistics = self._sql, self._workspace.scorer.sql, self.statistics
+        sql, scorer_sql, statistics = self._sql, self._workspace.scorer.sql, self._row_statistics
         is_pivoted = self._classes <= sql.few_classes()
         pivot = sql.pivot(statistics, "slot", range(self._classes)) if is_pivoted else None
         others = [] if pivot else ["slot"]

@@ -35,9 +35,9 @@ class Splitter:
         statistics: Sequence[str],
     ) -> None:
         self._sql, self._dataset, self._rules = macros(), dataset, rules
-        self._are_paired = "second_weight" in statistics
+        self._are_paired = "tally" in statistics
         #: Those that the `query` gives for each class.
-        self.statistics = [name for name in statistics if name != "second_weight"]
+        self.statistics = ["row_count", "weight"] if self._are_paired else statistics
         self._kinds = [(coding.attribute.index, int(coding.is_numeric)) for coding in codings]
         self._numeric = [coding for coding in codings if coding.is_numeric]
         self._has_nominal = len(self._numeric) < len(codings)
