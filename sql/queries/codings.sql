@@ -51,6 +51,8 @@
     window one_bucket as (partition by attribute, bucket)
     union all
     select attribute, bucket, part, code, code, code, null from {{ bins }} anti join divided using (attribute)
+    {#- Each attribute's join then skips the others' rows. #}
+    order by attribute
 {% endmacro %}
 
 {# One row per attribute of `bucket_codes`: whether it has divided buckets, and its inner edges' codes. #}

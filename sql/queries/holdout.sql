@@ -37,19 +37,20 @@
     {% endif %}
 {% endmacro %}
 
-{# The training rows' `columns`, with a `row` number below 2^31 that is made of the last digits of their
-   `numbers`. It needs no sort, but rows with equal numbers share it. Each step is exact or correctly
-   rounded, so all engines agree. #}
-{% macro fingerprinted_rows(dataset, columns, numbers, marks) %}
+{# The training rows' `columns`, with a `row` number below 2^31 that is made of their values in the
+   columns of some `codings`. It needs no sort, but rows that agree in those share it. The multiples of an
+   irrational number spread evenly between whole numbers. Each step is correctly rounded, so engines agree. #}
+{% macro fingerprinted_rows(dataset, columns, codings, marks) %}
     {% set floor, fractions = sqlgain.dialect().floor.format, [] %}
-    {% for column in numbers %}
-        {% set number = sqlgain.as_double(sqlgain.value_of(column)) %}
-        {% set spread = number ~ ' * ' ~ sqlgain.number(0.618034 + loop.index0 * 0.414214) %}
+    {% for coding in codings %}
+        {% set value, type = sqlgain.value_of(coding.attribute), coding.attribute.type %}
+        {% set number = sqlgain.as_double(value if sqlgain.is_number(type) else sqlgain.position_in(value, sqlgain.literals(coding.labels | sort(case_sensitive=true), type))) %}
+        {% set spread = number ~ ' * ' ~ sqlgain.number(0.618034 ** (loop.index / 7)) %}
         {% do fractions.append('case when abs(' ~ number ~ ') between 1e-30 and 1e15 then ' ~ spread ~ ' - ' ~ floor(spread) ~ ' else 0 end') %}
     {% endfor %}
     select
         {{ sqlgain.quoted_list(columns | map(attribute='name')) }},
-        {{ floor('(' ~ fractions | join(' + ') ~ ') * ' ~ 2 ** 31 // numbers | length) }} as {{ marks.row }}
+        {{ floor('(' ~ fractions | join(' + ') ~ ') * ' ~ 2 ** 31 // codings | length) }} as {{ marks.row }}
     from {{ dataset.relation }} as sqlgain_source
     where {{ sqlgain.is_training_row(dataset) }}
 {% endmacro %}

@@ -25,8 +25,8 @@ class EncodedRows:
     """The training rows as packed codes, each in a numbered node. All start in node 0.
 
     Rows that a `holdout` keeps back are left out. `with_squares` adds the statistic from which a
-    part of the rows gets a sample size of its own, if rows are weighted or come in units.
-    If the rows `may_pair`, their nodes' counts are those of `sql/queries/paired.sql` where they can be."""
+    part of the rows gets a sample size of its own, if rows are weighted or come in units. If they
+    `may_pair`, the counts of nodes are those of `sql/queries/paired.sql` wherever they can be."""
 
     def __init__(
         self,

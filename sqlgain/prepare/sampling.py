@@ -34,7 +34,7 @@ def check_sample(options: Options) -> None:
     elif options.frequency:
         problem = f"a table with a {option('frequency')} is a summary already. Leave one out"
     elif options.holdout:
-        problem = f"{option('holdout')} sorts every row. Use {option('holdout_where')}"
+        problem = f"{option('holdout')} is a share of every row. Use {option('holdout_where')}"
     else:
         return
     raise SqlgainError(f"{option('sample')} cannot be used here, since {problem}.")

@@ -15,8 +15,8 @@ from sqlgain.prepare.codings import (
     read_codings,
     read_facts,
 )
-from sqlgain.prepare.holdout import hold_out
 from sqlgain.prepare.prepared import Prepared
+from sqlgain.prepare.random_holdout import hold_out
 from sqlgain.rates.conditions import Condition, condition_sql, rule_text
 from sqlgain.rates.kinds import unordered_numbers
 from sqlgain.rates.outcome import Outcome, columns_for, positive_label, tidy
@@ -75,8 +75,7 @@ def find_segments(prepared: Prepared, positive: str | None, options: Options) ->
         return []
     holdout, held_rows = None, prepared.set_aside
     if options.holdout:
-        attributes = [coding.attribute for coding in codings]
-        holdout = hold_out(prepared.workspace, prepared.dataset, attributes, options.holdout)
+        holdout = hold_out(prepared.workspace, prepared.dataset, codings, options.holdout)
         held_rows = holdout.held
     rows = GroupedRows(prepared, codings, holdout, with_squares=True)
     search = Search(prepared, rows, positive, options)

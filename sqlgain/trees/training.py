@@ -18,8 +18,9 @@ from sqlgain.prepare.codings import (
     scattered_numbers,
     with_lasting_cuts,
 )
-from sqlgain.prepare.holdout import Holdout, hold_out
+from sqlgain.prepare.holdout import Holdout
 from sqlgain.prepare.prepared import Prepared
+from sqlgain.prepare.random_holdout import hold_out
 from sqlgain.trees.finishing import finish
 from sqlgain.trees.grower import grow
 from sqlgain.trees.growing import GrowingNode
@@ -53,8 +54,7 @@ def train(prepared: Prepared, options: Options, holdout: Holdout | None = None) 
         codings = read_codings(prepared, facts)
     held_rows = prepared.set_aside
     if options.holdout and not holdout:
-        attributes = [coding.attribute for coding in codings]
-        holdout = hold_out(workspace, dataset, attributes, options.holdout)
+        holdout = hold_out(workspace, dataset, codings, options.holdout)
     if holdout:
         classes = recounted(
             workspace, prepared.source, replace(dataset, relation=holdout.kept), classes
