@@ -36,20 +36,30 @@
     from {{ rows }} as encoded
 {% endmacro %}
 
-{# One row per encoded row of `rows` and each of `rules` that it meets. Under rule n its node is 2n,
-   or 2n + 1 if it was taken in one of the `turns`. #}
-{% macro rows_by_rule(rows, layout, amounts, rules, turns) %}
-    {% set is_taken = 'case when ' ~ sqlgain.taken_after(0) ~ ' then 1 else 0 end' if turns else '0' %}
+{# The encoded `rows`, each in a node for the set of `rules` that it fails, so that it is counted once however
+   many it meets. Rule n is bit n + 1 of the node, and bit 0 says that the row was taken in one of the `turns`.
+   So the last two nodes have the rows that meet no rule. #}
+{% macro rows_by_rules(rows, layout, amounts, rules, turns) %}
+    {% set classes = 2 ** layout.class_bits %}
     select
         {{ sqlgain.words_and_amounts(layout, amounts) }}
-        (2 * rule_number + {{ is_taken }}) * {{ 2 ** layout.class_bits }} + slot as slot
+        slot
+            {%- if turns %} + {{ sqlgain.cast_to(sqlgain.taken_after(0), 'integer') }} * {{ classes }}{% endif %}
+            {%- for rule in rules %}
+            + {{ sqlgain.cast_to('not ' ~ rule, 'integer') }} * {{ classes * 2 ** loop.index }}
+            {%- endfor %} as slot
     from {{ rows }} as encoded
-    {{ sqlgain.each('rules', {'rule_number': 'integer'}, range(rules | length) | batch(1) | list) }}
-    where case
-        {%- for rule in rules %}
-        when rule_number = {{ loop.index0 }} then {{ rule }}
-        {%- endfor %}
-    end
+    {{ sqlgain.dialect().fence }}
+{% endmacro %}
+
+{# One row per (node, attribute, code, class), from the `counts` of `rows_by_rules` for so many `rules`. The node
+   of rule n is 2n, or 2n + 1 for its rows that were taken. DuckDB runs this. #}
+{% macro counts_by_rule(counts, rules, statistics) %}
+    select 2 * rule_number + (counts.node & 1) as node, attribute, code, class, {{ sqlgain.summed(statistics) }}
+    from {{ counts }} as counts
+    cross join ({{ sqlgain.integers('rule_number', range(rules)) }}) as rules
+    where (counts.node >> (rule_number + 1)) & 1 = 0
+    group by all
 {% endmacro %}
 
 {# One row: for each of `rules` on the dataset's columns, the weight of the rows that meet it, and

@@ -37,7 +37,7 @@
     order by attribute, code
 {% endmacro %}
 
-{# One row per (node, attribute, code, class) of the counts of `rows_by_rule`. For the rules that are
+{# One row per (node, attribute, code, class) of the `counts_by_rule`. For the rules that are
    `known`, `counts` has only the rows that were taken since, which move to the rule's second node. #}
 {% macro updated_counts(counts, known, statistics) %}
     with counted as materialized (select * from {{ counts }} as counts),
@@ -57,7 +57,7 @@
     having sum(row_count) > 0
 {% endmacro %}
 
-{# One row per (parent, attribute, code) of the counts of `rows_by_rule`. `kinds` lists (attribute,
+{# One row per (parent, attribute, code) of the `counts_by_rule`. `kinds` lists (attribute,
    is_ordered, may_have_two_bounds), and `used` the (parent, attribute) that are tested already. #}
 {% macro parent_cells(counts, kinds, used, outcome, has_squares) %}
     {% set sums = {'weight': 'weight', 'squares': 'squares' if has_squares else 'weight', 'total': 'total', 'total_squares': 'total_squares'} %}

@@ -21,15 +21,20 @@ class GroupedRows(EncodedRows):
         self.turns += 1
 
     def group_counts(self, rules: Sequence[str], rows: float, doing: str) -> str:
-        """The counts of the nodes that the `rows_by_rule` macro makes, which have about so many
-        `rows` in all. `rules` are SQL on the codes."""
-        sql, whole = self._sql, self._rows
-        divided = sql.rows_by_rule(whole, self.layout, self._amounts, rules, self.turns)
-        self._rows = sql.subquery(divided)
+        """The `counts_by_rule` of `rules`, which are SQL on the codes and have about so many `rows`
+        in all."""
+        sql, scorer_sql, whole = self._sql, self._workspace.scorer.sql, self._rows
+        divided = sql.rows_by_rules(whole, self.layout, self._amounts, rules, self.turns)
+        is_read_once = self.layout.words <= sql.dialect()["words_per_scan"]
+        self._rows = sql.subquery(divided) if is_read_once else self._workspace.keep(divided, doing)
         try:
-            counts = self.node_counts(2 * len(rules), rows, doing)
+            counted_rows = min(rows, self._prepared.classes.rows)
+            counts = self.node_counts(2 * (2 ** len(rules) - 1), counted_rows, doing)
         finally:
-            self._rows = whole
+            divided_rows, self._rows = self._rows, whole
         if self._workspace.is_stored(whole):
             self._release_spent()
-        return counts
+        # The counts may not be read until the caller stores them.
+        self._spent.append(divided_rows)
+        by_rule = scorer_sql.counts_by_rule(counts, len(rules), list(self.statistics))
+        return str(scorer_sql.subquery(by_rule))

@@ -15,8 +15,6 @@ from sqlgain.prepare.codings import ABSENT, Coding, Method
 from sqlgain.prepare.holdout import Holdout
 from sqlgain.prepare.prepared import Prepared
 
-#: More cells than this in one bundle outgrow the processor's cache.
-_MOST_CELLS = 1 << 16
 #: From so many words in all, the memory of a level's table is worth a few statements to get back.
 _MANY_WORDS = 200_000
 
@@ -134,7 +132,9 @@ class EncodedRows:
         slots, counted, groups = nodes << layout.class_bits, self._rows, nodes * self._classes
         if self.are_paired:
             counted, groups = sql.paired_rows(counted, slots), nodes
-        bundles = layout.bundles(min(rows / dialect["rows_per_cell"], _MOST_CELLS) / groups)
+        bundles = layout.bundles(
+            min(rows / dialect["rows_per_cell"], dialect["most_cells"]) / groups
+        )
         number_shift = max(bundle.bits for bundle in bundles)
         shifts = number_shift + len(bundles).bit_length(), number_shift
         count = sql.bundle_counts

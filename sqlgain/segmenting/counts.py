@@ -30,7 +30,7 @@ class RuleCounts:
         self._counted: dict[frozenset[str], _Counted] = {}
 
     def of(self, rules: Sequence[Sequence[str]], sizes: Sequence[float]) -> str:
-        """The counts of the nodes that the `rows_by_rule` macro makes. A rule is a list of
+        """The counts that the `counts_by_rule` macro describes. A rule is a list of
         conditions on the codes, and `sizes` has about the number of rows of each."""
         # Before the first turn, no row has one to be chosen by.
         earlier = map(self._counted.get, map(frozenset, rules))

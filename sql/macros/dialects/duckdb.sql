@@ -43,6 +43,7 @@
         'stack': 'select {kept}, unnest([{numbers}]) as attribute, unnest([{values}]) as value from ({rows}) as training',
         'columns_per_scan': 1,
         'words_per_scan': 1,
+        'most_cells': 16384,
         'if_finite': 'case when isfinite({0}) then {0} end',
         'scores_by_join': true,
         'matches': 'regexp_matches({0}, {1})',

@@ -60,6 +60,7 @@
         'levels_per_table': 1,
         'crc32': none,
         'rows_per_cell': 40,
+        'most_cells': 65536,
         'longest_search': 256,
         'words_per_scan': 200,
         'values': 'select * from (values {0}) as constants ({1})',
