@@ -82,37 +82,51 @@
 {% macro constants(columns, rows) %}
     {% set dialect = sqlgain.dialect() %}
     {% if dialect.unnest_json %}
-        {# One string per column parses far faster than a VALUES list. `tojson` escapes quotes. #}
-        select
-        {%- for name, type in columns.items() %}
-            {{ dialect.unnest_json.format(
-                rows | map(attribute=loop.index0) | list | tojson, sqlgain.engine_type(type)
-            ) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
+        {{ return(sqlgain.constants_by_column(columns, rows)) }}
     {% elif dialect.json_table and rows | length > 1 %}
-        select * from {{ dialect.json_table.format(rows | list | tojson, sqlgain.json_fields(columns)) }}
-            as given ({{ sqlgain.quoted_list(columns) }})
-    {% else %}
-        {% set types = columns.values() | list %}
-        {% set tuples -%}
-            {% for row in rows or [[none] * types | length] -%}
-                {% set cells -%}
-                    {% for value in row %}{{ sqlgain.constant(value, types[loop.index0]) }}{{ ', ' if not loop.last else '' }}{% endfor %}
-                {%- endset -%}
-                {{ dialect.values_row.format(cells) }}{{ ', ' if not loop.last else '' }}
-            {%- endfor %}
-        {%- endset %}
-        {% set names %}{% for _ in types %}column{{ loop.index }}{{ ', ' if not loop.last else '' }}{% endfor %}{% endset %}
-        {% set fields -%}
-            {% for type in types %}column{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
-        {%- endset %}
-        select
-        {%- for name, type in columns.items() %}
-            {{ sqlgain.cast_to('column' ~ loop.index, type) }} as {{ sqlgain.own_name(name) }}{{ ',' if not loop.last else '' }}
-        {%- endfor %}
-        from ({{ dialect['values'].format(tuples, names, fields) }}) as given
-        {{ '' if rows else 'where 1 = 0' }}
+        {{ return(sqlgain.constants_by_row(columns, rows)) }}
     {% endif %}
+    {{ return(sqlgain.constants_as_values(columns, rows)) }}
+{% endmacro %}
+
+{# One JSON string per column, which parses far faster than a VALUES list. `tojson` escapes quotes. #}
+{% macro constants_by_column(columns, rows) %}
+    select
+    {%- for name, type in columns.items() %}
+        {{ sqlgain.dialect().unnest_json.format(
+            rows | map(attribute=loop.index0) | list | tojson, sqlgain.engine_type(type)
+        ) }} as {{ sqlgain.quoted(name) }}{{ ',' if not loop.last else '' }}
+    {%- endfor %}
+{% endmacro %}
+
+{# One JSON string of all the rows. #}
+{% macro constants_by_row(columns, rows) %}
+    select * from {{ sqlgain.dialect().json_table.format(rows | list | tojson, sqlgain.json_fields(columns)) }}
+        as given ({{ sqlgain.quoted_list(columns) }})
+{% endmacro %}
+
+{# A VALUES list. That cannot be empty, so no rows are one row that is filtered out. #}
+{% macro constants_as_values(columns, rows) %}
+    {% set dialect = sqlgain.dialect() %}
+    {% set types = columns.values() | list %}
+    {% set tuples -%}
+        {% for row in rows or [[none] * types | length] -%}
+            {% set cells -%}
+                {% for value in row %}{{ sqlgain.constant(value, types[loop.index0]) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+            {%- endset -%}
+            {{ dialect.values_row.format(cells) }}{{ ', ' if not loop.last else '' }}
+        {%- endfor %}
+    {%- endset %}
+    {% set names %}{% for _ in types %}column{{ loop.index }}{{ ', ' if not loop.last else '' }}{% endfor %}{% endset %}
+    {% set fields -%}
+        {% for type in types %}column{{ loop.index }} {{ sqlgain.engine_type(type) }}{{ ', ' if not loop.last else '' }}{% endfor %}
+    {%- endset %}
+    select
+    {%- for name, type in columns.items() %}
+        {{ sqlgain.cast_to('column' ~ loop.index, type) }} as {{ sqlgain.own_name(name) }}{{ ',' if not loop.last else '' }}
+    {%- endfor %}
+    from ({{ dialect['values'].format(tuples, names, fields) }}) as given
+    {{ '' if rows else 'where 1 = 0' }}
 {% endmacro %}
 
 {% macro json_fields(columns) -%}

@@ -67,7 +67,7 @@
     {% set fits = placeholder is not none and (
         type in ['text', 'enum', grown.type]
         or (type == 'uuid' and placeholder | length == 36 and not placeholder.strip('0123456789abcdef-'))
-        or (comparable == 'number' and placeholder.lstrip('-').isdigit())
+        or (comparable == 'number' and placeholder not in ['', '-'] and placeholder.rstrip('0123456789') in ['', '-'])
         or (comparable != 'text' and comparable == sqlgain.comparable(grown.type))
     ) %}
     {{ return(placeholder if fits else none) }}

@@ -99,10 +99,9 @@
 {# One row per way to divide `placed` moments in two, as in boundaries.sql, with each period's moments on
    the left, on the right and in all: `left_weight_before`, `all_total_after` and so on. #}
 {% macro change_boundaries(placed) %}
-    {% set keys = 'node, attribute, ordering, value_count' %}
-    {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
+    {% set up_to_here, whole = sqlgain.windows('series', 'position') %}
     select
-        {{ keys }}, position,
+        series, position,
         {%- for name in sqlgain.moment_names() %}{% for period in ['before', 'after'] %}
         {%- set column = name ~ '_' ~ period %}
         sum({{ column }}) over {{ up_to_here }} as left_{{ column }},
@@ -110,11 +109,11 @@
         all_{{ column }} - left_{{ column }} as right_{{ column }},
         {%- endfor %}{% endfor %}
         count(*) over {{ whole }} - 1 as cuts,
-        lead(position) over (partition by {{ keys }} order by position) as next_position
+        lead(position) over (partition by series order by position) as next_position
     from (
-        select {{ keys }}, position, {{ sqlgain.moments_by_period() }}
+        select series, position, {{ sqlgain.moments_by_period() }}
         from {{ placed }} as placed
-        group by {{ keys }}, position
+        group by series, position
     ) as pivoted
 {% endmacro %}
 
@@ -258,11 +257,15 @@
         {{ sqlgain.ordered_values(sqlgain.change_amounts('moments'), {'smoothing': 10}, {'weight_scale': weight_scale}) }}
     ),
     placed as ({{ sqlgain.union_all([
-        sqlgain.placed_numbers('moments', names),
-        sqlgain.placed_missing_last('moments', names),
-        sqlgain.placed_values('moments', 'ordered_values', names),
+        sqlgain.placed_numbers('moments', ['class'] + names),
+        sqlgain.placed_missing_last('moments', ['class'] + names),
+        sqlgain.placed_values('moments', 'ordered_values', ['class'] + names),
     ]) }}),
-    boundaries as ({{ sqlgain.change_boundaries('placed') }}),
+    boundaries as (
+        select * replace (coalesce(value_count, 0) as value_count)
+        from ({{ sqlgain.with_series_parts(sqlgain.change_boundaries('placed')) }})
+        left join ({{ sqlgain.value_counts('ordered_values') }}) using (node, attribute)
+    ),
     means as ({{ sqlgain.side_means('boundaries') }}),
     differences as ({{ sqlgain.side_differences('means') }}),
     merits as ({{ sqlgain.change_merits('differences', kinds | length, center) }}),

@@ -67,27 +67,3 @@
     {%- set terms = sqlgain.term('entropy', sqlgain.as_double(chosen)) ~ ' + ' ~ sqlgain.term('entropy', sqlgain.as_double(values ~ ' - ' ~ chosen)) -%}
     case when {{ values }} > 2 then {{ sqlgain.in_base(sqlgain.impurity('entropy', sqlgain.as_double(values), terms), 2) }} - 2 else 0 end
 {%- endmacro %}
-
-{# Placed counts have a row per (series, position), with the `statistics`. With more than two classes they
-   have a row for each `class` too. In ordering 0 a number's missing values come first. #}
-{% macro placed_numbers(counts, statistics) %}
-    select {{ sqlgain.series_of(0) }} as series, code as position, {{ statistics | join(', ') }}
-    from {{ counts }}
-    where is_numeric = 1
-{% endmacro %}
-
-{# In ordering 1 they come last. #}
-{% macro placed_missing_last(counts, statistics) %}
-    select {{ sqlgain.series_of(1) }}, case when code = 0 then {{ sqlgain.top_code() }} else code end, {{ statistics | join(', ') }}
-    from {{ counts }}
-    semi join (select node, attribute from {{ counts }} where is_numeric = 1 and code = 0) as with_missing using (node, attribute)
-{% endmacro %}
-
-{# Nominal values of equal shares have one position. #}
-{% macro placed_values(counts, ordered_values, statistics) %}
-    select {{ sqlgain.series_of('ordering') }} as series, position, {{ 'class, ' if 'class' in statistics else '' }}{{ sqlgain.summed(statistics | reject('eq', 'class') | list) }}
-    from {{ counts }}
-    join {{ ordered_values }} using (node, attribute, code)
-    where value_count > 1
-    group by all
-{% endmacro %}

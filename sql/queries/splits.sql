@@ -6,22 +6,6 @@
    them. A `gain` is information gain in bits, and a `score` is the gain by the chosen criterion.
    For a numeric target the score is the information, and the gain is its trusted part. #}
 
-{# A series is one order of an attribute's codes in one node. It is a single number, because rows are
-   sorted and grouped by that in two thirds of the time that three take. #}
-{% macro series_of(ordering) -%}
-    (node::bigint << 32) + (attribute * {{ sqlgain.class_room() }} + {{ ordering }})
-{%- endmacro %}
-
-{# The rows of `query`, with the node, attribute and ordering of their series. #}
-{% macro with_series_parts(query) -%}
-    select
-        *,
-        (series >> 32)::integer as node,
-        (series & 4294967295)::integer // {{ sqlgain.class_room() }} as attribute,
-        (series % {{ sqlgain.class_room() }})::integer as ordering
-    from ({{ query }})
-{%- endmacro %}
-
 {% macro split_measures(rules) %}
     {{ return(['entropy', 'gini'] if rules.criterion == 'gini' else ['entropy']) }}
 {% endmacro %}
@@ -159,7 +143,7 @@
         {{- sqlgain.at_lasting_shifts(table) }}
 {% endmacro %}
 
-{# The best way to split any attribute in two, from the placed counts of groupings.sql. #}
+{# The best way to split any attribute in two, from the placed counts of series.sql. #}
 {% macro two_way_splits(placed, value_counts, rules, table) %}
     {% set boundaries_of = sqlgain.pivoted_boundaries if table.classes == 2 else sqlgain.boundaries %}
     {% set boundaries = boundaries_of(placed, ['series'], sqlgain.split_measures(rules), table.classes) %}

@@ -31,14 +31,15 @@ def hold_out(
     wanted = round(share * (dataset.rows or 0), 6)
     if dataset.frequency and not dataset.has_units:
         drawn = _drawn_in_order(workspace, dataset, columns, marks)
-        marked = workspace.keep(
-            sql.held_cases(dataset, drawn, columns, share, wanted, marks), DOING
-        )
-        workspace.release(drawn if workspace.is_stored(marked) else "")
+        query = sql.held_cases(dataset, drawn, columns, share, wanted, marks)
     else:
         drawn, last = _drawn_groups(workspace, dataset, codings, wanted, marks)
-        marked = sql.subquery(sql.held_groups(dataset, drawn, columns, last, marks))
+        query = sql.held_groups(dataset, drawn, columns, last, marks)
+    # DuckDB marks plain rows again at each reading in less time than it takes to copy them.
+    is_view = workspace.scorer is workspace and not dataset.frequency
+    marked = sql.subquery(query) if is_view else workspace.keep(query, DOING)
     ((kept, held),) = workspace.run(sql.holdout_sizes(dataset, marked, marks))
+    workspace.release(drawn if workspace.is_stored(marked) else "")
     if not (kept and held):
         raise SqlgainError(
             f"There are too few {'units' if dataset.has_units else 'rows'} to hold out a share of "

@@ -1,5 +1,6 @@
 """Weights, frequencies, units and holdouts prove no more than the rows behind them."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -133,6 +134,31 @@ def test_a_holdout_has_the_share_asked_for(rows, share, held):
         sqlgain.grow(counted, "y", holdout=share, frequency="n", max_depth=0).holdout.row_count
         == 3 * held
     )
+
+
+LARGE_TABLES = {
+    "numbers": lambda: drawn.noise(0, 120_000),
+    "words": lambda: drawn.coarse(0, 120_000, [40, 30, 20, 10, 9, 8]),
+    "few patterns": lambda: drawn.coarse(0, 120_000, [4, 3]),
+    "tiny numbers": lambda: drawn.noise(0, 120_000)[["size", "y"]].eval("size = size * 1e-12"),
+    "mostly zeros": lambda: drawn.noise(0, 120_000)[["size", "y"]].eval("size = size * (size > 0)"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", LARGE_TABLES)
+def test_a_large_holdout_is_a_fair_share_in_any_order_of_the_rows(name):
+    frame = LARGE_TABLES[name]()
+    forward, backward = (
+        sqlgain.grow(rows, "y", holdout=0.2, max_depth=1, prune=False)
+        for rows in (frame, frame[::-1])
+    )
+    assert forward.holdout.row_count == approx(24_000, abs=2)
+    assert forward.nodes == backward.nodes
+    assert forward.holdout.baseline == approx((frame.y == "no").mean(), abs=0.01)
+    for node in forward.nodes[1:]:
+        ((rows,),) = duckdb.sql(f"select count(*) from frame where {node.rule_sql}").fetchall()
+        assert node.row_count == approx(0.8 * rows, abs=2 * rows**0.5)
 
 
 def test_holdout_where_chooses_the_rows():

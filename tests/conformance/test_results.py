@@ -75,6 +75,15 @@ def test_a_large_table_grows_the_same_tree(site, duck):
     assert {str(node.split_attribute).lower() for node in ours.nodes} >= {"skewed", "crowded"}
 
 
+@pytest.mark.slow
+def test_a_large_table_holds_out_the_same_rows(site, duck):
+    site.need_all_of_large()
+    options = {"holdout": 0.2, "max_depth": 1, "exclude": ["i"]}
+    ours, theirs = on_both(sqlgain.grow, site, duck, "large", "y", **options)
+    assert_same_tree(ours, theirs)
+    assert ours.holdout.confusion == theirs.holdout.confusion
+
+
 def test_more_columns_than_grouping_sets_are_ranked_alike(site, duck):
     name = f"wide_{site.dialect}"
     for where in (site, duck):
