@@ -43,11 +43,23 @@
         {% set nodes = here | rejectattr('takes_any_value') | map(attribute='node') | list %}
         {% if nodes %}
             {% set safe = sqlgain.literals(sqlgain.safe_labels(nodes), tree.types[attribute]) %}
-            {% do tests.append(sqlgain.value_of(column) ~ (' not in (' ~ safe | join(', ') ~ ')' if safe else ' is not null')) %}
+            {% do tests.append(sqlgain.is_none_of(sqlgain.value_of(column), safe)) %}
         {% endif %}
     {% endfor %}
     {{ return(tests) }}
 {% endmacro %}
+
+{# The condition that `value` is known, and is none of `literals`. Among several conditions, DuckDB searches a
+   list many times quicker than it runs NOT IN. #}
+{% macro is_none_of(value, literals) -%}
+    {%- if not literals -%}
+        {{ value }} is not null
+    {%- elif sqlgain.dialect().has_dictionaries and literals | length <= sqlgain.longest_list() -%}
+        {{ sqlgain.position_in(value, ['null'] + literals) }} is null
+    {%- else -%}
+        {{ value }} not in ({{ literals | join(', ') }})
+    {%- endif -%}
+{%- endmacro %}
 
 {# One row for each of the `stop_tests` that some row meets. Taken one at a time, DuckDB answers them
    from a table's dictionaries and ranges, without reading its rows. #}
