@@ -1,10 +1,12 @@
 {# Finding where rows stop in a bushy tree. A vectorized engine pays for every WHEN of a CASE in
    every batch of rows, so there a join per level beats one expression many times over. #}
 
-{# Whether rows find their way through this tree by `stepped_rows`. #}
+{# Whether rows find their way through this tree by `stepped_rows`: it is bushy, or lists very many values. #}
 {% macro is_stepped(tree) %}
     {% set depth = tree.nodes | map(attribute='depth') | max %}
-    {{ return(sqlgain.dialect().scores_by_join and 0 < depth <= 100 and tree.nodes | length > 8 * depth) }}
+    {% set longest = tree.nodes | map(attribute='labels') | map('length') | max %}
+    {% set is_large = tree.nodes | length > 8 * depth or longest > sqlgain.longest_list() %}
+    {{ return(sqlgain.dialect().scores_by_join and 0 < depth <= 100 and is_large) }}
 {% endmacro %}
 
 {# How each tested attribute picks one of its numbered `branches`: 0 is for a value that the tree does

@@ -42,22 +42,23 @@
         {% endif %}
         {% set nodes = here | rejectattr('takes_any_value') | map(attribute='node') | list %}
         {% if nodes %}
-            {% set safe = sqlgain.literals(sqlgain.safe_labels(nodes), tree.types[attribute]) %}
-            {% do tests.append(sqlgain.is_none_of(sqlgain.value_of(column), safe)) %}
+            {% do tests.append(sqlgain.is_none_of(sqlgain.value_of(column), sqlgain.safe_labels(nodes), tree.types[attribute])) %}
         {% endif %}
     {% endfor %}
     {{ return(tests) }}
 {% endmacro %}
 
-{# The condition that `value` is known, and is none of `literals`. Among several conditions, DuckDB searches a
-   list many times quicker than it runs NOT IN. #}
-{% macro is_none_of(value, literals) -%}
-    {%- if not literals -%}
+{# The condition that `value` is known, and is none of these `labels` of `type`. Among several conditions, DuckDB
+   runs NOT IN as one comparison after another. A search of a list is many times quicker, and so is a join. #}
+{% macro is_none_of(value, labels, type) -%}
+    {%- if not labels -%}
         {{ value }} is not null
-    {%- elif sqlgain.dialect().has_dictionaries and literals | length <= sqlgain.longest_list() -%}
-        {{ sqlgain.position_in(value, ['null'] + literals) }} is null
+    {%- elif not sqlgain.dialect().scores_by_join -%}
+        {{ value }} not in ({{ sqlgain.literals(labels, type) | join(', ') }})
+    {%- elif labels | length > sqlgain.longest_list() -%}
+        {{ value }} not in (select sqlgain_label_0 from ({{ sqlgain.dictionary(labels, type, 0) }}) as safe)
     {%- else -%}
-        {{ value }} not in ({{ literals | join(', ') }})
+        {{ sqlgain.position_in(value, ['null'] + sqlgain.literals(labels, type)) }} is null
     {%- endif -%}
 {%- endmacro %}
 
