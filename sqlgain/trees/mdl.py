@@ -29,6 +29,8 @@ _PRICE, _CLEAN_PRICE = 0.9, 0.6
 #: A split that gains less than this share of its neighbour's bits only trims that one's edge.
 _SLIVER = 0.05
 _LARGE_NODE = 1000
+#: By chance, a split of a large node gains up to so many bits for each further class.
+_CHANCE_BITS = 1.5
 #: The bits that a noisy tree must save in all, which pure noise does in about one table in 100.
 _MARGIN_BITS = 3
 #: Of `lenient_bits`: the share of a split's bits that it pays, and the bits for each further rate
@@ -65,6 +67,8 @@ def stopped_paying(node: GrowingNode, rules: Rules) -> bool:
         if above is None or above.split is None:
             return False
         cost = above.split.penalty + math.log2(above.split.candidates)
+        if above.weight * rules.weight_scale > _LARGE_NODE:
+            cost += _CHANCE_BITS * max(0, len(above.counts) - 2)
         is_proved = _gained(above) * split_scale(above, rules) > max(cost, rules.least_bits)
         if is_proved and above.removed_error >= rules.least_error:
             return False
