@@ -1,5 +1,6 @@
 """How accurate and how small the trees of `auto` are, and a case for each of its judgements."""
 
+import logging
 from statistics import fmean
 
 import pytest
@@ -99,3 +100,13 @@ def test_a_small_exception_is_believed_where_labels_are_clean(con):
 def test_the_bin_that_holds_a_threshold_gets_no_leaf_of_its_own(con):
     generate(con, 120_000, f"{uniform(1)} as x, (x > 0.4) <> ({uniform(2)} < 0.1) as y")
     assert len(leaves(sqlgain.grow("t", "y", db=con))) == 2
+
+
+def test_noise_among_many_classes_is_given_up_after_two_levels(con, caplog):
+    columns = f"{uniform(1)} as x, ({uniform(2)} * 20)::int as z"
+    classes = f"'class ' || ({uniform(3)} * 200)::int as y"
+    con.execute(f"create table t as select {columns}, {classes} from range(10000) r (i)")
+    with caplog.at_level(logging.INFO, "sqlgain.progress"):
+        tree = sqlgain.grow("t", "y", db=con)
+    levels = {text.split()[2] for text in caplog.messages if text.startswith("Growing level")}
+    assert (len(tree.nodes), levels) == (1, {"1", "2"})

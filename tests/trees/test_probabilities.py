@@ -120,6 +120,22 @@ def test_values_with_no_branch_are_counted_and_named(con, plans):
     assert plans.predict("t", db=con).notices == plans.evaluate("t", db=con).notices == ()
 
 
+@pytest.mark.parametrize("value", ["'sku ' || {}", "{} * 7", "date '2020-01-01' + ({})::int"])
+def test_a_value_with_no_branch_is_found_among_very_many(con, value):
+    def table(name, values):
+        code = f"i % {values}"
+        rows = f"select {value.format(code)} as x, {code} % 3 = 0 as y from range(6020) r (i)"
+        con.execute(f"create table {name} as {rows}")
+
+    table("t", 600)
+    table("new", 602)
+    tree = sqlgain.grow("t", "y", db=con, nominal=["x"])
+    assert tree.predict("t", db=con).notices == ()
+    score = tree.evaluate("new", db=con)
+    assert 'in 20 of 6,020 rows: "x" in 20' in score.notices[0]
+    assert score.accuracy == approx(1 - 10 / 6020)
+
+
 def test_most_rows_with_no_branch_are_an_error_that_can_be_lifted(con, plans):
     new_rows(con, ("annual", 49), ("1 month", 51))
     for call, options in ((plans.predict, {"into": "scored"}), (plans.evaluate, {})):
