@@ -83,6 +83,7 @@ def jobs(folder: Path) -> list[Job]:
         Job("compare", "quarters", "sqlgain_compare", "sqlgain_grow", 1.5, QUARTERS),
         Job("report", "mixed", "sqlgain_report", "sqlgain_grow", 2.5),
         *shape_jobs("1,000 columns", "wide"),
+        *shape_jobs("90,000 rows", "mixed_exact"),
         *shape_jobs("50 classes", "classes_50"),
         *shape_jobs("a million text values", "million_values"),
         *shape_jobs("weights", "weighted", weight="w"),

@@ -70,6 +70,7 @@ def shapes(rows: int) -> dict[str, str]:
         "mixed_test": standard("mixed", 500_000, 10**9),
         "nominal_test": standard("nominal", 500_000, 10**9),
         "mixed_tiny": standard("mixed", 1000),
+        "mixed_exact": standard("mixed", 90_000),
         "mixed_fifth": standard("mixed", rows // 5),
         "mixed_tenfold": standard("mixed", rows * 10),
         "wide": wide(rows // 50, 1000),

@@ -29,6 +29,9 @@ _CROWDED = 20
 #: Two estimates of a lump's size may differ by this factor. Columns that go together may also
 #: double the dispersion of the sizes.
 _LEEWAY = 3
+#: A column that varies within units explains at most this share of the variance within patterns,
+#: and leaves at most so many times the dispersion that an even spread over its values would.
+_MOST_EXPLAINED, _SPREAD_LEEWAY = 0.15, 1.5
 
 
 @dataclass(frozen=True)
@@ -107,10 +110,10 @@ class _Trial:
     def scatters_lumps(self, coarser: _Trial) -> bool:
         """Whether the last column may vary within units, as a month does. It then explains little,
         and spreads each lump over its values. Otherwise lumps would show here too."""
-        scattered = 1 + 1.5 * (coarser.size_dispersion - 1) / math.exp(self.columns[-1].entropy)
+        excess_if_spread = (coarser.size_dispersion - 1) / math.exp(self.columns[-1].entropy)
         return (
-            self.variance_within >= 0.85 * coarser.variance_within
-            and self.size_dispersion <= scattered
+            self.variance_within >= (1 - _MOST_EXPLAINED) * coarser.variance_within
+            and self.size_dispersion - 1 <= _SPREAD_LEEWAY * excess_if_spread
         )
 
 
@@ -160,6 +163,7 @@ def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate
         if trial.shows_lumps(coarser):
             lumpy.append(trial)
         elif is_sure and coarser and not trial.scatters_lumps(coarser):
+            # What looked like lumps in coarser patterns was a real effect.
             lumpy.clear()
         if is_sure and trial.outcome_dispersion < _LEAST_DISPERSION:
             break
