@@ -14,16 +14,15 @@
 {% endmacro %}
 
 {# Whether a column is called as keys are: `id`, `order_id`, `OrderID`, `order key`. Since `paid` and
-   `floor_number` are not, the endings of `orderid` and `order_number` count only after a thing that has a key. #}
+   `floor_number` are not, the endings of `orderid` and `account_number` count only after a thing that has a key.
+   The number of an event often counts a customer's first, second and third, so it is no key. #}
 {% macro is_named_as_key(name) %}
     {% set words = sqlgain.words_of(name) %}
-    {% set things = [
-        'account', 'client', 'cust', 'customer', 'employee', 'invoice', 'loan', 'member', 'order', 'patient',
-        'policy', 'session', 'ticket', 'transaction', 'user',
-    ] %}
+    {% set things = ['account', 'client', 'cust', 'customer', 'employee', 'member', 'patient', 'policy', 'user'] %}
+    {% set events = ['invoice', 'loan', 'order', 'session', 'ticket', 'transaction'] %}
     {{ return(
         words[-1] in ['id', 'key']
-        or (words[-1].endswith('id') and words[-1][:-2] in things)
+        or (words[-1].endswith('id') and words[-1][:-2] in things + events)
         or (words[-1] in ['no', 'nr', 'num', 'number'] and words[-2:][0] in things)
     ) }}
 {% endmacro %}
@@ -58,14 +57,14 @@
 {% macro summary_columns(dataset) %}
     {{ return(dict(
         sqlgain.key_columns(dataset),
-        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double', top_rows='double',
+        distinct_values='bigint', value_classes='bigint', known_rows='double', all_rows='double', blank_rows='double',
         least_repeats='double', is_binary='integer', is_whole='integer', is_years='integer', span='double'
     )) }}
 {% endmacro %}
 
 {# One row per (attribute, segment) of a `profile`. The engine runs this, and it shows no value.
    `value_classes` counts the (value, class) pairs, or a value twice if a numeric target varies within
-   it. The commonest value has `top_rows`. `span` is the length of a number's range. If
+   it. Values that `looks_blank` accepts have `blank_rows`. `span` is the length of a number's range. If
    the numbers are whole, `least_repeats` rows must repeat a value, as their bucket has no more room. #}
 {% macro profile_summary(dataset, profile) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
@@ -76,7 +75,7 @@
         sum(is_known * classes) as value_classes,
         sum(is_known * row_count) as known_rows,
         sum(row_count) as all_rows,
-        max(case when label is not null and varies = 0 then row_count else 0 end) as top_rows,
+        sum(case when varies = 0 and {{ sqlgain.looks_blank() }} then row_count else 0 end) as blank_rows,
         sum(case when abs(low) < 1e15 and row_count > high - low + 1 then row_count - (high - low + 1) else 0 end) as least_repeats,
         case when min(low) >= 0 and max(high) <= 1 then 1 else 0 end as is_binary,
         min(case when low > {{ floor('low') }} or high > {{ floor('high') }} then 0 else 1 end) as is_whole,
@@ -100,7 +99,7 @@
 {# `summary` with the attribute table, and two guesses about whole numbers. They `may_be_key` if they
    are named so, whatever gaps a filter has left, or fill much of their range. They `may_be_serial`
    if there is also room for a number per row, with no gaps or so few that a measurement would have
-   repeated about ten times. `other_values` are those besides the commonest. #}
+   repeated about ten times. `other_values` are those besides a placeholder. #}
 {% macro guessed_kinds(summary, attributes, spares) %}
     select
         *,
@@ -146,15 +145,15 @@
 {% macro resampled_kinds(dataset, guesses, sample) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select
-        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, is_whole, may_be_key, may_be_serial, known_rows, all_rows, top_rows,
+        {{ keys }}, is_numeric, is_declared, is_spare, is_named_as_key, is_flag, is_whole, may_be_key, may_be_serial, known_rows, all_rows, blank_rows,
         coalesce(floor(values_per_row * known_rows + 0.5), distinct_values) as distinct_values,
-        coalesce(floor(others_per_row * (known_rows - top_rows) + 0.5), other_values) as other_values,
+        coalesce(floor(others_per_row * (known_rows - blank_rows) + 0.5), other_values) as other_values,
         coalesce(floor(pairs_per_row * known_rows + 0.5), value_classes) as value_classes
     from {{ guesses }} as guesses
     left join (
         select
             {{ keys }}, distinct_values / known_rows as values_per_row, value_classes / known_rows as pairs_per_row,
-            (distinct_values - 1) / nullif(known_rows - top_rows, 0) as others_per_row
+            (distinct_values - 1) / nullif(known_rows - blank_rows, 0) as others_per_row
         from {{ sample }} as sample_summary
     ) as sampled using ({{ keys }})
 {% endmacro %}
@@ -174,26 +173,36 @@
     {{ return(100000) }}
 {% endmacro %}
 
-{# The condition on `guessed_kinds` that the commonest value is a placeholder, such as '' or 0, in the rows that lack
-   an identifier. It fills a twentieth of the rows, and more than all other repeats together, so that it is no one's
-   own. The other values are nearly all distinct, which those of a long-tailed category are not. Amounts are often
-   0 and otherwise distinct too, so a number must be named as a key. #}
+{# The condition that a `label` is one of the usual ways to write "no value". Only those can be placeholders, since
+   any other common value may be someone's own, or a real category. #}
+{% macro looks_blank() -%}
+    lower(trim(label)) in ({{ sqlgain.literals([
+        '', '-', '--', '---', '.', '?', 'x', 'na', 'n/a', 'n.a.', '#n/a', 'nan', 'nil', 'none', '(none)', 'null', 'blank', '(blank)', 'empty',
+        'missing', 'unknown', 'undefined', 'not set', '(not set)', 'not given', 'not provided', 'not available', 'not applicable', 'tbd',
+        'anonymous', 'guest', '0', '-1', '-99', '-999', '-9999', '00000000-0000-0000-0000-000000000000',
+    ], 'text') | join(', ') }})
+{%- endmacro %}
+
+{# The condition on `guessed_kinds` that the rows which lack an identifier hold a placeholder, such as '' or 0. Such
+   values fill a twentieth of the rows. The others are nearly all distinct, which those of a long-tailed category are
+   not. Amounts are often 0 and otherwise distinct too, so a number must be named as a key. #}
 {% macro has_placeholder() -%}
-    top_rows >= 10 and top_rows >= 0.05 * known_rows and top_rows > known_rows - top_rows - other_values + 1
+    blank_rows >= 10 and blank_rows >= 0.05 * known_rows
         and other_values >= 20
-        and other_values >= case when is_numeric = 1 then 0.98 else 0.9 end * (known_rows - top_rows)
+        and other_values >= case when is_numeric = 1 then 0.98 else 0.9 end * (known_rows - blank_rows)
         and (is_numeric = 0 or is_named_as_key * may_be_serial = 1)
 {%- endmacro %}
 
-{# One row per (attribute, segment) of `facts` that has a placeholder, with its `label`. The engine runs this on its `profile`. #}
+{# One row per (attribute, segment) of `facts` that has a placeholder, with the `label` of its commonest. The engine
+   runs this on its `profile`. #}
 {% macro placeholders(dataset, profile, facts) %}
     {% set keys = sqlgain.split_keys(dataset) | join(', ') %}
     select {{ keys }}, label
     from (
-        select {{ keys }}, label, row_number() over (partition by {{ keys }} order by sum(row_count) desc) as place
+        select {{ keys }}, label, row_number() over (partition by {{ keys }} order by sum(row_count) desc, length(label), label) as place
         from {{ profile }} as profile
         join (select {{ keys }} from {{ facts }} as facts where has_placeholder = 1) as listed using ({{ keys }})
-        where label is not null and varies = 0
+        where varies = 0 and {{ sqlgain.looks_blank() }}
         group by {{ keys }}, label
     ) as placed
     where place = 1

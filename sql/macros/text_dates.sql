@@ -38,7 +38,8 @@
 {# An ISO timestamp whose offset, if it has one, is written like +02:00. #}
 {% macro with_offset_minutes(text) -%}
     case when length({{ text }}) > 16 and substr({{ text }}, length({{ text }}) - 2, 1) in ('+', '-') then {{ text }} || ':00' {# -#}
-    else {{ sqlgain.with_offset_colon(text, text) }} end
+    when length({{ text }}) > 20 and substr({{ text }}, -5, 1) in ('+', '-') {# -#}
+    then substr({{ text }}, 1, length({{ text }}) - 2) || ':' || substr({{ text }}, -2) else {{ text }} end
 {%- endmacro %}
 
 {# `timestamp`, which ends as `text` does, with an offset like +0200 written as +02:00. #}

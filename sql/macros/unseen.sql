@@ -49,7 +49,8 @@
 {% endmacro %}
 
 {# The condition that `value` is known, and is none of these `labels` of `type`. Among several conditions, DuckDB
-   runs NOT IN as one comparison after another. A search of a list is many times quicker, and so is a join. #}
+   runs NOT IN as one comparison after another. A search of a list is many times quicker, and so is a join.
+   The search finds NULL in a list that has it. #}
 {% macro is_none_of(value, labels, type) -%}
     {%- if not labels -%}
         {{ value }} is not null

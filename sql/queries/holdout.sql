@@ -76,28 +76,35 @@
     from (select *, {{ sqlgain.cast_to(group, 'bigint') }} as {{ marks.group }} from {{ numbered }} as sqlgain_numbered) as sqlgain_grouped
 {% endmacro %}
 
-{# One row: the place of the last group that is held out, and the cases of the largest group. Whole groups
-   are taken in the order of their draws, until they have as near to `wanted` cases as they can.
+{# One row: the place of the last group that is held out, the cases of the largest group, and those of an
+   average one. Whole groups are taken in the order of their draws, until they have as near to `wanted` cases as
+   they can.
 
    Among many groups the last one's draw is near its expected place. So groups far from it may be `merged`
-   with their neighbours, which leaves few to sort. #}
+   with their neighbours, which leaves few to sort. Those do not count towards the average. #}
 {% macro last_held_group(dataset, drawn, wanted, marks, merged) %}
-    {% set place = sqlgain.place_of_group(marks) %}
-    {% set draw, expected = sqlgain.as_double(marks.draw), sqlgain.number(2 ** 31 * wanted / dataset.rows) %}
-    select coalesce(max(case when middle <= {{ sqlgain.number(wanted) }} then place end), -1), max(cases)
-    from (
-        select place, cases, sum(cases) over (order by place rows unbounded preceding) - cases / 2 as middle
-        from (
-            select max({{ place }}) as place, sum({{ sqlgain.frequency_of(dataset) }}) as cases
-            from {{ drawn }} as sqlgain_drawn
-            {%- if merged %}
-            group by case
-                when abs({{ draw }} - {{ expected }}) < {{ 2 ** 24 }} then {{ place }}
-                else -1 - {{ sqlgain.cast_to(sqlgain.dialect().floor.format(draw ~ ' / 32768'), 'bigint') }}
+    {% set draws, place, draw = 2 ** 31, sqlgain.place_of_group(marks), sqlgain.as_double(marks.draw) %}
+    {% set near, merged_draws = draws // 128, draws // 65536 %}
+    {% set group = place %}
+    {% if merged %}
+        {% set group %}
+            case when abs({{ draw }} - {{ sqlgain.number(draws * wanted / dataset.rows) }}) < {{ near }} then {{ place }}
+                else -1 - {{ sqlgain.cast_to(sqlgain.dialect().floor.format(draw ~ ' / ' ~ merged_draws), 'bigint') }}
             end
-            {%- else %}
-            group by {{ place }}
-            {%- endif %}
+        {% endset %}
+    {% endif %}
+    select
+        coalesce(max(case when middle <= {{ sqlgain.number(wanted) }} then place end), -1),
+        max(cases), coalesce(avg(case when sqlgain_key >= 0 then cases end), max(cases))
+    from (
+        select *, sum(cases) over (order by place rows unbounded preceding) - cases / 2 as middle
+        from (
+            select sqlgain_key, max(sqlgain_place) as place, sum(sqlgain_cases) as cases
+            from (
+                select {{ group }} as sqlgain_key, {{ place }} as sqlgain_place, {{ sqlgain.frequency_of(dataset) }} as sqlgain_cases
+                from {{ drawn }} as sqlgain_drawn
+            ) as keyed
+            group by sqlgain_key
         ) as sizes
     ) as accumulated
 {% endmacro %}

@@ -3,7 +3,8 @@
 A pattern then holds several units, so its rows need not agree. But they come in lumps, which makes
 two things vary more than chance allows: the patterns' sizes, and their outcomes. Both dispersions
 are about the size of a lump, however finely the patterns are drawn. A rule raises only the second,
-columns that go together raise only the first, and neither does so evenly.
+and columns that go together only the first. A table may have both, but then a further column
+dilutes them, as it does not dilute lumps.
 """
 
 from __future__ import annotations
@@ -26,6 +27,8 @@ _LEAST_DEVIATIONS, _SMALLEST_LUMP, _LEAST_BETWEEN = 6, 2, 0.04
 _LEAST_NOISE = 0.6
 #: Independent rows often meet once the table has one in so many of the possible patterns.
 _CROWDED = 20
+#: Neighbouring patterns that differ by less than this share of the variance may follow a rule.
+_RULE_LIKE = 0.75
 #: Two estimates of a lump's size may differ by this factor. Columns that go together may also
 #: double the dispersion of the sizes.
 _LEEWAY = 3
@@ -36,10 +39,12 @@ _MOST_EXPLAINED, _SPREAD_LEEWAY = 0.15, 1.5
 
 @dataclass(frozen=True)
 class Lumps:
-    """The rows that agree in `columns` come in lumps of about `size`."""
+    """The rows that agree in `columns` come in lumps of about `size`. They are in doubt if no
+    coarser patterns bear them out: an effect of columns that go together would look the same."""
 
     columns: Sequence[Candidate]
     size: float
+    are_in_doubt: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,11 +115,18 @@ class _Trial:
     def scatters_lumps(self, coarser: _Trial) -> bool:
         """Whether the last column may vary within units, as a month does. It then explains little,
         and spreads each lump over its values. Otherwise lumps would show here too."""
-        excess_if_spread = (coarser.size_dispersion - 1) / math.exp(self.columns[-1].entropy)
-        return (
-            self.variance_within >= (1 - _MOST_EXPLAINED) * coarser.variance_within
-            and self.size_dispersion - 1 <= _SPREAD_LEEWAY * excess_if_spread
-        )
+        explains = self.variance_within < (1 - _MOST_EXPLAINED) * coarser.variance_within
+        return self.dilutes(coarser) and not explains
+
+    def is_borne_out(self, coarser: _Trial | None) -> bool:
+        """Whether the sizes of `coarser` patterns show the same lumps."""
+        least = max(_SMALLEST_LUMP, self.size_dispersion / _LEEWAY)
+        return bool(coarser and coarser.size_dispersion >= least and not self.dilutes(coarser))
+
+    def dilutes(self, coarser: _Trial) -> bool:
+        """Whether the sizes vary as if each `coarser` pattern's rows were dealt out at random."""
+        excess_if_dealt = (coarser.size_dispersion - 1) / math.exp(self.columns[-1].entropy)
+        return self.size_dispersion - 1 <= _SPREAD_LEEWAY * excess_if_dealt
 
 
 def even_columns(candidates: Sequence[Candidate]) -> list[Lumps]:
@@ -151,9 +163,11 @@ def even_lumps(workspace: Workspace, rows: str, suspected: Lumps) -> Lumps | Non
 
 def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate]) -> Lumps | None:
     """Lumps of any sizes among the `outcome_rows`, in the patterns of the first `candidates`."""
-    lumpy: list[_Trial] = []
+    # Each trial that shows lumps, with whether a coarser one bears it out.
+    lumpy: list[tuple[bool, _Trial]] = []
     coarser = None
     for depth in range(2, len(candidates) + 1):
+        # The last depth with too few patterns is still needed, as the next one's `coarser`.
         if total_entropy(candidates[: depth + 1]) < math.log(_FEWEST_PATTERNS / 2):
             continue
         trial = _measured(workspace, rows, candidates[:depth], 1)
@@ -161,7 +175,7 @@ def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate
             break
         is_sure = trial.contrasts >= _MANY_CONTRASTS
         if trial.shows_lumps(coarser):
-            lumpy.append(trial)
+            lumpy.append((trial.is_borne_out(coarser), trial))
         elif is_sure and coarser and not trial.scatters_lumps(coarser):
             # What looked like lumps in coarser patterns was a real effect.
             lumpy.clear()
@@ -170,10 +184,13 @@ def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate
         coarser = trial
     if not lumpy:
         return None
-    best = max(lumpy, key=lambda trial: trial.deviations)
+    _, best = max(lumpy, key=lambda found: found[1].deviations)
     size = min(_own_size_dispersion(workspace, rows, best), best.lump_size)
-    is_lumpy = size >= max(_SMALLEST_LUMP, best.lump_size / _LEEWAY)
-    return Lumps(best.columns, size) if is_lumpy else None
+    if size < max(_SMALLEST_LUMP, best.lump_size / _LEEWAY):
+        return None
+    return Lumps(
+        best.columns, size, are_in_doubt=not any(is_borne_out for is_borne_out, _ in lumpy)
+    )
 
 
 def _own_size_dispersion(workspace: Workspace, rows: str, trial: _Trial) -> float:
@@ -192,7 +209,7 @@ def _own_size_dispersion(workspace: Workspace, rows: str, trial: _Trial) -> floa
 def meet_by_chance(workspace: Workspace, rows: str, units: Patterns) -> bool:
     """Whether the rows of these `units` are independent after all, and agree because of a rule.
     Their patterns are then hardly more uneven in size than chance would make them."""
-    is_rule_like = units.between < 0.75 * units.overall
+    is_rule_like = units.between < _RULE_LIKE * units.overall
     if not (is_rule_like and _may_form_enough(units.columns)):
         return False
     trial = _measured(workspace, rows, units.columns, 1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from sqlgain.engines.base import Row
 from sqlgain.engines.workspace import Workspace
 from sqlgain.errors import SqlgainError, option
 from sqlgain.io.columns import Column
@@ -19,8 +20,9 @@ _WORKING_COLUMNS = 10
 _MOST_COLUMNS, _ENOUGH_BITS = 12, 32
 #: A nominal column with more values than this is too slow to look up.
 _MOST_LABELS = 250
-#: The largest share of the rows that may have one fingerprint.
-_LARGEST_TIE = 2e-4
+#: The largest share of the rows that may have one fingerprint, and the most rows that an average
+#: one may have. With more, the columns describe something that rows share, such as their product.
+_LARGEST_TIE, _AVERAGE_TIE = 2e-4, 1.5
 
 
 def hold_out(
@@ -56,19 +58,18 @@ def _drawn_groups(
     sql, rows, columns = workspace.sql, dataset.rows or 0, _columns(dataset, codings)
     has_many_groups = rows > sql.exact_rows() and not dataset.has_units
 
-    def last_and_largest(drawn: str) -> tuple[int, float]:
+    def last_group(drawn: str) -> Row:
         query = sql.last_held_group(dataset, drawn, wanted, marks, has_many_groups)
-        ((last, largest),) = workspace.run(query, DOING)
-        return int(last), largest
+        return workspace.run(query, DOING)[0]
 
     if has_many_groups and (telling := _most_telling(codings)):
         numbered = sql.subquery(sql.fingerprinted_rows(dataset, columns, telling, marks))
         drawn = sql.subquery(sql.drawn_rows(numbered, marks["row"], marks))
-        last, largest = last_and_largest(drawn)
-        if largest <= _LARGEST_TIE * rows:
-            return drawn, last
+        last, largest, average = last_group(drawn)
+        if largest <= _LARGEST_TIE * rows and average <= _AVERAGE_TIE:
+            return drawn, int(last)
     drawn = _drawn_in_order(workspace, dataset, columns, marks)
-    return drawn, last_and_largest(drawn)[0]
+    return drawn, int(last_group(drawn)[0])
 
 
 def _drawn_in_order(

@@ -51,6 +51,14 @@ def with_repeats(
     if not (found := units or lumps):
         return dataset
     pattern = sorted((column.attribute for column in found.columns), key=lambda a: a.index)
+    if lumps and lumps.are_in_doubt:
+        if is_thorough:
+            workspace.notice(
+                f"Rows that agree in {listed(a.name for a in pattern)} may be repeats, such as a "
+                "customer's months. If they are, the holdout flatters the tree: add the column "
+                f"that says what the rows are about, and name it in {option('unit')}."
+            )
+        return dataset
     workspace.notice(_notice(pattern, lumps))
     return replace(dataset, unit_pattern=tuple(pattern), lump_size=lumps.size if lumps else None)
 

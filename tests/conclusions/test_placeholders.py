@@ -15,7 +15,7 @@ from tests.helpers.building import FIXTURES
 
 pytestmark = pytest.mark.slow
 
-PLACEHOLDERS = ["", " ", "none", "n/a", "unknown", "it's {0}"]
+PLACEHOLDERS = ["", " ", "none", "n/a", "UNKNOWN", "(not set)"]
 
 
 def count(con, rule):
@@ -85,8 +85,23 @@ def test_a_long_tailed_category_is_no_identifier(seed):
         assert score_of("town", frame).note != "identifier"
 
 
-def test_someones_repeated_address_is_no_placeholder():
-    frame = drawn.noise(0, 2000).assign(mail=[f"p{max(n, 30)}@example.org" for n in range(2000)])
+def test_a_dominant_value_among_rare_ones_is_a_category():
+    frame = drawn.noise(0, 2000).assign(country=[f"C{n}" if n < 25 else "US" for n in range(2000)])
+    score = score_of("country", frame)
+    assert (score.note, score.missing_share) == (None, 0)
+
+
+def test_an_identifier_with_two_placeholders_keeps_its_values_to_itself():
+    frame = drawn.mails(0)
+    frame.loc[(frame.mail == "") & (frame.index % 3 == 0), "mail"] = "n/a"
+    assert score_of("mail", frame).note == "identifier"
+    assert "example.org" not in sqlgain.report(frame, "y").html
+
+
+@pytest.mark.parametrize("own_rows", [30, 120, 600])
+def test_someones_repeated_address_is_no_placeholder(own_rows):
+    mails = [f"p{max(n, own_rows)}@example.org" for n in range(2000)]
+    frame = drawn.noise(0, 2000).assign(mail=mails)
     tree = sqlgain.grow(frame, "y")
     assert "example.org" not in f"{tree.to_json()} {tree.notices}"
 

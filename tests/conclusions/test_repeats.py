@@ -93,6 +93,27 @@ def test_independent_rows_of_columns_that_go_together_are_not_repeats(
         assert not [notice for notice in tree.notices if "repeats" in notice]
 
 
+@pytest.mark.parametrize("others", [[], [2], [3, 4]])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_joint_effect_of_columns_that_go_together_keeps_its_tree(seed, others):
+    draw = np.random.default_rng(seed + 50)
+    region = draw.integers(8, size=3000)
+    product = (region + (8 * draw.random(3000) ** 1.3).astype(int)) % 8
+    rates = 0.1 + 0.5 * draw.random((8, 8))
+    frame = drawn.coarse(seed, 3000, [8, 8, *others]).assign(
+        c0=region.astype(str), c1=product.astype(str), y=drawn.labels(draw, rates[region, product])
+    )
+    tree = sqlgain.grow(frame, "y", holdout=0.3, max_depth=1)
+    assert not [notice for notice in tree.notices if "taken as repeats" in notice]
+    alone = sqlgain.grow(frame.assign(row=frame.index), "y", unit="row")
+    assert len(leaves(sqlgain.grow(frame, "y"))) == len(leaves(alone))
+
+
+def test_uneven_lumps_in_two_columns_flatter_no_holdout_in_silence():
+    frame = drawn.repeated(drawn.coarse(0, 300, [8, 10]), np.arange(300) % 11 + 1)
+    assert "the holdout flatters the tree" in sqlgain.grow(frame, "y", holdout=0.2).notices[0]
+
+
 def test_the_even_counts_of_a_design_are_not_repeats():
     row = np.arange(6000)
     frame = pd.DataFrame({f"c{n}": (row % n).astype(str) for n in (2, 3, 4, 5)})

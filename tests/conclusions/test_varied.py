@@ -141,8 +141,8 @@ def test_a_period_is_a_measurement_in_any_case(name):
 
 
 def test_keys_are_known_by_their_usual_names():
-    keys = ["customerid", "ClientID", "account_number", "OrderNo", "userKey"]
-    others = ["paid", "floor_number", "number", "customers"]
+    keys = ["customerid", "ClientID", "account_number", "PolicyNo", "userKey"]
+    others = ["paid", "session_number", "floor_number", "number", "customers"]
     values = np.random.default_rng(0).choice(10**8, 500, replace=False).astype(float)
     frame = pd.DataFrame({**dict.fromkeys(keys + others, values), "y": values > 5e7})
     ranking = sqlgain.rank(frame, "y")

@@ -1,5 +1,10 @@
 """Every engine finds the same ISO dates in text, and compares them as dates."""
 
+from datetime import date, timedelta
+
+import pytest
+
+import sqlgain
 from sqlgain.engines.workspace import open_workspace
 from sqlgain.io.sources import open_source
 from sqlgain.io.text_dates import text_dates
@@ -35,3 +40,15 @@ def test_iso_text_is_read_as_dates(site):
                 assert site.run(f"select count(*) from dated where {rule}")[0][0] == 1
     finally:
         site.run("drop table dated")
+
+
+@pytest.mark.slow
+def test_a_tree_on_the_weekday_of_text_is_scored_in_its_engine(site):
+    days = [date(2024, 1, 1) + timedelta(days=n) for n in range(280)]
+    rows = [(day.isoformat(), n, int(day.weekday() > 4 or n > 2)) for day in days for n in range(4)]
+    site.create("weekdays", {"day_text": "varchar", "x": "integer", "y": "integer"}, rows)
+    try:
+        tree = sqlgain.grow("weekdays", "y", db=site.db)
+        assert tree.evaluate("weekdays", db=site.db).accuracy == 1
+    finally:
+        site.run("drop table weekdays")
