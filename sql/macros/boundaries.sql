@@ -9,7 +9,7 @@
     {% if classes and classes <= sqlgain.few_classes() %}
         {{ return(sqlgain.pivoted_boundaries(sqlgain.class_columns(counts, keys, classes), keys, measures, classes)) }}
     {% endif %}
-    {{ sqlgain.side_impurities(sqlgain.running_changes(counts, keys, measures), keys, measures) }}
+    {{ sqlgain.side_impurities(sqlgain.running_changes(counts, keys, measures, classes), keys, measures) }}
 {% endmacro %}
 
 {# The same from a query that has the `class_columns` already. #}
@@ -74,9 +74,9 @@
 
 {# Moving a count to the left changes only its own class's terms, so running sums of those changes
    give every boundary, in time that does not depend on the number of classes. #}
-{% macro running_changes(counts, keys, measures) %}
-    {#- Rows sort quicker by one number than by two. A lone key is always a whole number. #}
-    {% set class_keys = keys | join(', ') ~ ', class' if keys[1:] else keys[0] ~ ' * ' ~ sqlgain.class_room() ~ ' + class' %}
+{% macro running_changes(counts, keys, measures, classes) %}
+    {#- Rows sort quicker by one number than by two. A lone key is a whole number, and so is a class once they are known. #}
+    {% set class_keys = keys[0] ~ ' * ' ~ classes ~ ' + class' if classes and keys | length == 1 else keys | join(', ') ~ ', class' %}
     {% set keys = keys | join(', ') %}
     {% set up_to_here, whole = sqlgain.windows(keys, 'position') %}
     {% set class_up_to_here, whole_class = sqlgain.windows(class_keys, 'position') %}
@@ -112,11 +112,6 @@
         sum(weight) over {{ whole }} as all_weight,
         lead(position) over (partition by {{ keys }} order by position) as next_position
     from changes
-{% endmacro %}
-
-{# More than there can be classes. #}
-{% macro class_room() %}
-    {{ return(1024) }}
 {% endmacro %}
 
 {% macro boundary_gain(measure) -%}

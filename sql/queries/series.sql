@@ -3,16 +3,21 @@
 {# A series is one order of an attribute's codes in one node. It is a single number, because rows are
    sorted and grouped by that in two thirds of the time that three take. #}
 {% macro series_of(ordering) -%}
-    (node::bigint << 32) + (attribute * {{ sqlgain.class_room() }} + {{ ordering }})
+    (node::bigint << 32) + (attribute * {{ sqlgain.ordering_room() }} + {{ ordering }})
 {%- endmacro %}
+
+{# An ordering is numbered as a class is, and there are fewer classes than this. #}
+{% macro ordering_room() %}
+    {{ return(1024) }}
+{% endmacro %}
 
 {# The rows of `query`, with the node, attribute and ordering of their series. #}
 {% macro with_series_parts(query) -%}
     select
         *,
         (series >> 32)::integer as node,
-        (series & 4294967295)::integer // {{ sqlgain.class_room() }} as attribute,
-        (series % {{ sqlgain.class_room() }})::integer as ordering
+        (series & 4294967295)::integer // {{ sqlgain.ordering_room() }} as attribute,
+        (series % {{ sqlgain.ordering_room() }})::integer as ordering
     from ({{ query }})
 {%- endmacro %}
 
