@@ -158,47 +158,48 @@
         {% do keys.append(sqlgain.partition_key('a' ~ attribute.index, attribute.type)) %}
     {% endfor %}
     {% set siblings = 'over (partition by ' ~ keys[:-1] | join(', ') ~ ')' %}
+    {% set places = range(1, keys | length + 1) %}
     select
-        sum(patterns) as patterns, sum(cases) as cases, max(largest) as largest, sum(indivisible) as indivisible,
-        (sum(pearson) - sum(cases)) / nullif(max(freedom), 0) as size_dispersion,
-        sum(contrasts) - count(*) + 1 as contrasts,
-        sum(squared_residuals - residuals * residuals / cases)
-            / nullif((sum(contrasts) - count(*) + 1) * max(variance), 0) as outcome_dispersion,
-        sum(squared_error) / nullif(sum(cases) * max(variance), 0) as share_within
+        patterns, cases, largest, indivisible,
+        (pearson * power(cases, {{ keys | length - 1 }}) - cases) / nullif(freedom, 0) as size_dispersion,
+        contrasts,
+        squared_residuals / nullif(contrasts * variance, 0) as outcome_dispersion,
+        squared_error / nullif(cases * variance, 0) as share_within
     from (
         select
-            count(*) as patterns, sum(cases) as cases, max(cases) as largest,
-            sum(case when {{ sqlgain.remainder(sqlgain.cast_to('cases', 'bigint'), copies) }} > 0 then 1 else 0 end) as indivisible,
-            sum(cases * cases / expected) as pearson, max(freedom) as freedom, max(variance) as variance,
-            sum(squared_error) as squared_error,
-            sum(contrast) as contrasts, sum(cases * residual) as residuals, sum(cases * residual * residual) as squared_residuals
+            sum(patterns) as patterns, sum(cases) as cases, max(largest) as largest, sum(indivisible) as indivisible,
+            sum(pearson) as pearson, sum(squared_error) as squared_error,
+            {% for n in places %}sum(values_{{ n }}) * {% endfor %}1 - 1{% for n in places %} - (sum(values_{{ n }}) - 1){% endfor %} as freedom,
+            sum(total_squares) / sum(cases) - power(sum(total) / sum(cases), 2) as variance,
+            sum(contrasts) - count(*) + 1 as contrasts,
+            sum(squared_residuals - residuals * residuals / cases) as squared_residuals
         from (
             select
-                {{ names }}, cases,
-                all_cases{% for key in keys %} * (cases_{{ loop.index }} / all_cases){% endfor %} as expected,
-                {% for key in keys %}sum(1e0 / patterns_{{ loop.index }}) over () * {% endfor %}1
-                    - 1{% for key in keys %} - (sum(1e0 / patterns_{{ loop.index }}) over () - 1){% endfor %} as freedom,
-                sum(total_squares) over () / all_cases - power(sum(total) over () / all_cases, 2) as variance,
-                total_squares - total * total / cases as squared_error, residual, contrast
+                count(*) as patterns, sum(cases) as cases, max(cases) as largest, sum(total) as total, sum(total_squares) as total_squares,
+                sum(case when {{ sqlgain.remainder(sqlgain.cast_to('cases', 'bigint'), copies) }} > 0 then 1 else 0 end) as indivisible,
+                sum(cases * cases / margins) as pearson, sum(total_squares - total * total / cases) as squared_error,
+                {%- for n in places %}
+                {{ sqlgain.as_double('count(case when place_' ~ n ~ ' = 1 then 1 end)') }} as values_{{ n }},
+                {%- endfor %}
+                sum(contrast) as contrasts, sum(cases * residual) as residuals, sum(cases * residual * residual) as squared_residuals
             from (
                 select
                     *,
-                    sum(cases) over () as all_cases,
                     {%- for key in keys %}
-                    sum(cases) over (partition by {{ key }}) as cases_{{ loop.index }},
-                    count(*) over (partition by {{ key }}) as patterns_{{ loop.index }},
+                    row_number() over (partition by {{ key }} order by cases) as place_{{ loop.index }},
                     {%- endfor %}
+                    {% for key in keys %}sum(cases) over (partition by {{ key }}) * {% endfor %}1 as margins,
                     total / cases - sum(total) {{ siblings }} / sum(cases) {{ siblings }} as residual,
-                    1 - 1e0 / count(*) {{ siblings }} as contrast
+                    1 - {{ sqlgain.as_double(1) }} / count(*) {{ siblings }} as contrast
                 from (
                     select {{ names }}, sum(cases) as cases, sum(cases * outcome) as total, sum(cases * outcome * outcome) as total_squares
                     from {{ rows }} as counted
                     group by {{ names }}
-                ) as patterns
-            ) as with_margins
-        ) as compared
-        group by a{{ attributes[-1].index }}
-    ) as by_last_value
+                ) as each_pattern
+            ) as compared
+            group by a{{ attributes[-1].index }}
+        ) as by_last_value
+    ) as sums
 {% endmacro %}
 
 {# The dataset's rows as a profile of one attribute, whose buckets are the patterns of its `unit_pattern`. #}

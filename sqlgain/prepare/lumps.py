@@ -161,8 +161,11 @@ def even_lumps(workspace: Workspace, rows: str, suspected: Lumps) -> Lumps | Non
     return Lumps(suspected.columns, size) if is_sample else None
 
 
-def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate]) -> Lumps | None:
-    """Lumps of any sizes among the `outcome_rows`, in the patterns of the first `candidates`."""
+def uneven_lumps(
+    workspace: Workspace, rows: str, cases: int, candidates: Sequence[Candidate]
+) -> Lumps | None:
+    """Lumps of any sizes among the `outcome_rows`, in the patterns of the first `candidates`.
+    The whole table has so many `cases`."""
     # Each trial that shows lumps, with whether a coarser one bears it out.
     lumpy: list[tuple[bool, _Trial]] = []
     coarser = None
@@ -170,6 +173,9 @@ def uneven_lumps(workspace: Workspace, rows: str, candidates: Sequence[Candidate
         # The last depth with too few patterns is still needed, as the next one's `coarser`.
         if total_entropy(candidates[: depth + 1]) < math.log(_FEWEST_PATTERNS / 2):
             continue
+        # With more possible patterns than lumps, units would have patterns of their own.
+        if total_entropy(candidates[:depth]) > math.log(cases / _SMALLEST_LUMP):
+            break
         trial = _measured(workspace, rows, candidates[:depth], 1)
         if trial.patterns > trial.cases / 2:
             break

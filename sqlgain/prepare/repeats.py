@@ -76,7 +76,9 @@ def _find_lumps(
         rows = workspace.sql.outcome_rows(replace(dataset, segment=None), columns, half)
         if lumps := even_lumps(workspace, workspace.sql.subquery(rows), suspected):
             return lumps
-    return uneven_lumps(workspace, searched_rows, candidates) if searched_rows else None
+    if searched_rows is None:
+        return None
+    return uneven_lumps(workspace, searched_rows, dataset.rows or 0, candidates)
 
 
 def _notice(pattern: Sequence[Attribute], lumps: Lumps | None) -> str:
