@@ -27,6 +27,8 @@ _LEAST_DEVIATIONS, _SMALLEST_LUMP, _LEAST_BETWEEN = 6, 2, 0.04
 _LEAST_NOISE = 0.6
 #: Independent rows often meet once the table has one in so many of the possible patterns.
 _CROWDED = 20
+#: Even counts are worth a pass over the table if chance gives them once in e to this power.
+_LEAST_SURPRISE = 5
 #: Neighbouring patterns that differ by less than this share of the variance may follow a rule.
 _RULE_LIKE = 0.75
 #: Two estimates of a lump's size may differ by this factor. Columns that go together may also
@@ -142,7 +144,8 @@ def even_columns(candidates: Sequence[Candidate]) -> list[Lumps]:
         return sum(column.values - 1 for column in sharing(divisor)) * math.log(divisor)
 
     divisors = sorted(sorted({column.divisor for column in even}), key=surprise, reverse=True)
-    return [Lumps(sharing(n), n) for n in divisors if _may_form_enough(sharing(n))]
+    unlikely = [divisor for divisor in divisors if surprise(divisor) >= _LEAST_SURPRISE]
+    return [Lumps(sharing(n), n) for n in unlikely if _may_form_enough(sharing(n))]
 
 
 def even_lumps(workspace: Workspace, rows: str, suspected: Lumps) -> Lumps | None:
