@@ -8,6 +8,8 @@ import pytest
 from pytest import approx
 
 import sqlgain
+from sqlgain.prepare.lumps import even_columns
+from sqlgain.prepare.patterns import Candidate
 from tests.helpers import drawn
 from tests.helpers.building import leaves
 
@@ -155,3 +157,11 @@ def test_a_common_blank_row_is_no_unit():
     frame.iloc[:600] = ["v0"] * 5 + ["no"]
     tree = sqlgain.grow(frame, "y")
     assert (tree.notices, len(leaves(tree)) > 1) == ((), True)
+
+
+def test_counts_that_may_be_even_by_chance_are_not_worth_a_pass():
+    def suspects(values, divisor):
+        column = Candidate(None, values, 10, dispersion=2, divisor=divisor, is_fractional=True)
+        return [lumps.size for lumps in even_columns([column, column])]
+
+    assert (suspects(3, 2), suspects(3, 6), suspects(12, 2)) == ([], [6], [2])
